@@ -1,0 +1,71 @@
+package dsl
+
+import "encoding/json"
+
+// Scope holds what a late attribute can see.
+type Scope struct {
+	Workspace  WorkspaceFacts
+	Session    SessionFacts
+	Param      json.RawMessage // an object, as Tool.Bind returns it
+	Args       string          // a command's arguments, as typed
+	Event      HookEvent
+	Invocation InvocationFacts
+
+	// Credential is called only for the credentials that an expression names.
+	Credential func(name string) (string, error)
+}
+
+// WorkspaceFacts is the value of "workspace".
+type WorkspaceFacts struct {
+	Root         string
+	Cwd          string
+	OS           string
+	Branch       string
+	Git          bool
+	Entries      []string // the first few names in Cwd; folders end in "/"
+	Instructions []Document
+	Memory       []Document
+}
+
+// SessionFacts is the value of "session".
+type SessionFacts struct {
+	ID          string
+	Agent       string
+	Persona     string
+	Model       string
+	Mode        string
+	Date        string
+	Tools       []string
+	Skills      []Skill
+	Agents      []AgentFacts // those that this session may delegate to
+	Interactive bool
+	Subagent    bool
+}
+
+// AgentFacts is one element of "session.agents".
+type AgentFacts struct {
+	Name        string
+	Description string
+}
+
+// HookEvent is the value of "event", and what a hook reads on stdin.
+type HookEvent struct {
+	Name   string          `json:"name"`
+	Tool   string          `json:"tool"`
+	Effect Effect          `json:"effect"`
+	Args   json.RawMessage `json:"args"`
+	Path   string          `json:"path"`
+	Output string          `json:"output"`
+	OK     bool            `json:"ok"`
+	Text   string          `json:"text"`
+}
+
+// InvocationFacts is the value of "invocation".
+type InvocationFacts struct {
+	Prompt   string
+	Print    bool
+	JSON     bool
+	RPC      bool
+	Plain    bool
+	Terminal bool
+}

@@ -1,0 +1,87 @@
+package contract
+
+import "time"
+
+// EntryID numbers the entries of a session from 1, in the order they were written.
+type EntryID uint64
+
+// Entry is a node in a session's append-only tree. One of its pointer fields is
+// set, except that an assistant's Message comes with its Spend.
+type Entry struct {
+	ID     EntryID   `json:"id"`
+	Parent EntryID   `json:"parent"` // zero at a root
+	Time   time.Time `json:"time"`
+
+	Message    *Message    `json:"message,omitempty"`
+	Spend      *Spend      `json:"spend,omitempty"` // alone for a summary, a title or a subagent
+	Choices    *Choices    `json:"choices,omitempty"`
+	Compaction *Compaction `json:"compaction,omitempty"`
+	Todos      *[]Todo     `json:"todos,omitempty"` // the whole list
+	Pins       *[]string   `json:"pins,omitempty"`  // the whole list
+	Checkpoint *Checkpoint `json:"checkpoint,omitempty"`
+	Reversal   *Reversal   `json:"reversal,omitempty"`
+}
+
+// Spend is what one or more requests used.
+type Spend struct {
+	Model   string  `json:"model"`
+	Usage   Usage   `json:"usage"`
+	CostUSD float64 `json:"cost_usd"`
+}
+
+// Choices are what a session runs with, from this entry on.
+type Choices struct {
+	Agent    string `json:"agent"`
+	Model    string `json:"model"`
+	Mode     string `json:"mode"`
+	Thinking string `json:"thinking,omitempty"`
+}
+
+// Compaction shortens what later requests hold. The log keeps everything.
+type Compaction struct {
+	Pruned  EntryID `json:"pruned,omitempty"`  // tool output up to this entry is left out
+	Through EntryID `json:"through,omitempty"` // messages up to this entry give way to Summary
+	Summary string  `json:"summary,omitempty"`
+	Before  int     `json:"before"` // estimated tokens
+	After   int     `json:"after"`
+}
+
+// Todo is an item of the agent's task list.
+type Todo struct {
+	Text   string `json:"text"`
+	Status string `json:"status"` // pending, in_progress or done
+}
+
+// Checkpoint records what a turn changed on disk.
+type Checkpoint struct {
+	Root    string   `json:"root"`
+	Before  string   `json:"before"`
+	After   string   `json:"after"`
+	Paths   []string `json:"paths"`
+	Unsure  []string `json:"unsure,omitempty"`  // changed while another session was at work too
+	Omitted []string `json:"omitted,omitempty"` // what the snapshot leaves out, in words
+}
+
+// Reversal records an undo or a redo.
+type Reversal struct {
+	Checkpoint EntryID  `json:"checkpoint"`
+	Redo       bool     `json:"redo,omitempty"`
+	Restored   []string `json:"restored"`
+	Conflicts  []string `json:"conflicts"` // changed since, and so left alone
+	Notes      []string `json:"notes,omitempty"`
+}
+
+// SessionInfo describes a stored session.
+type SessionInfo struct {
+	ID      string    `json:"id"`
+	Title   string    `json:"title"`
+	Cwd     string    `json:"cwd"`
+	Project string    `json:"project"`
+	Agent   string    `json:"agent"`
+	Model   string    `json:"model"`
+	Created time.Time `json:"created"`
+	Updated time.Time `json:"updated"`
+	Entries int       `json:"entries"`
+	CostUSD float64   `json:"cost_usd"`
+	Origin  string    `json:"origin,omitempty"` // the session that this one was forked from
+}

@@ -1,0 +1,145 @@
+// Package contract holds the vocabulary that the parts of indus share:
+// messages, events, operations, and the interfaces that primitives implement.
+package contract
+
+import "encoding/json"
+
+// Role says who wrote a message.
+type Role string
+
+// The roles.
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleTool      Role = "tool"
+)
+
+// Message is one contribution to a conversation. A tool message holds only results.
+type Message struct {
+	Role  Role   `json:"role"`
+	Parts []Part `json:"parts"`
+
+	// Origin is the PROVIDER/MODEL that wrote an assistant message. Opaque data
+	// is replayed to that model only.
+	Origin string `json:"origin,omitempty"`
+}
+
+// PartType says which fields of a Part are in use.
+type PartType string
+
+// The types of part.
+const (
+	PartText     PartType = "text"
+	PartThinking PartType = "thinking"
+	PartImage    PartType = "image"
+	PartCall     PartType = "call"
+	PartResult   PartType = "result"
+	PartFile     PartType = "file" // only in Input: Text is a path to attach
+)
+
+// Part is a piece of a message.
+type Part struct {
+	Type PartType `json:"type"`
+	Text string   `json:"text,omitempty"`
+	Image
+	Call   *Call   `json:"call,omitempty"`
+	Result *Result `json:"result,omitempty"`
+
+	// Added marks text in a user message that the user did not type: an
+	// attachment, a hook's context, a nudge.
+	Added bool `json:"added,omitempty"`
+	// Opaque is the provider's own data, such as a signature, kept byte for byte.
+	Opaque string `json:"opaque,omitempty"`
+}
+
+// Image is a picture in a message or a result.
+type Image struct {
+	MediaType string `json:"media_type,omitempty"`
+	Data      []byte `json:"data,omitempty"`
+}
+
+// Call is a model's request to run a tool.
+type Call struct {
+	ID   string          `json:"id"` // ours, and unique in the session; the conductor sets it
+	Tool string          `json:"tool"`
+	Args json.RawMessage `json:"args"` // always a valid JSON object
+
+	WireID    string `json:"wire_id,omitempty"`   // the id that the provider sent
+	Malformed string `json:"malformed,omitempty"` // what arrived, when it was no JSON object; the call is not run
+}
+
+// Result is the outcome of a Call.
+type Result struct {
+	CallID string  `json:"call_id"`
+	Tool   string  `json:"tool"`
+	OK     bool    `json:"ok"`
+	Output string  `json:"output"`
+	Images []Image `json:"images,omitempty"`
+	Diff   string  `json:"diff,omitempty"` // unified; for people, and never sent to a model
+}
+
+// Usage counts tokens. Input leaves out those read from, or written to, a cache.
+type Usage struct {
+	Input      int `json:"input"`
+	Output     int `json:"output"`
+	CacheRead  int `json:"cache_read"`
+	CacheWrite int `json:"cache_write"`
+}
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.Output + v.Output, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite}
+}
+
+// Prompt is the size of the request that the usage is for.
+func (u Usage) Prompt() int { return u.Input + u.CacheRead + u.CacheWrite }
+
+// Total counts every token.
+func (u Usage) Total() int { return u.Prompt() + u.Output }
+
+// Text joins the message's text parts.
+func (m Message) Text() string { return m.join(true) }
+
+// Typed joins the text parts that were not added by indus.
+func (m Message) Typed() string { return m.join(false) }
+
+func (m Message) join(added bool) string {
+	var text string
+	for _, part := range m.Parts {
+		if part.Type != PartText || part.Text == "" || part.Added && !added {
+			continue
+		}
+		if text != "" {
+			text += "\n\n"
+		}
+		text += part.Text
+	}
+	return text
+}
+
+// Calls returns the message's tool calls, in order.
+func (m Message) Calls() []*Call {
+	var calls []*Call
+	for _, part := range m.Parts {
+		if part.Type == PartCall {
+			calls = append(calls, part.Call)
+		}
+	}
+	return calls
+}
+
+// Input is what a user submits. In JSON it is a string, or a list of parts.
+type Input []Part
+
+// Text returns an Input of one text part.
+func Text(text string) Input { return Input{{Type: PartText, Text: text}} }
+
+// UnmarshalJSON reads either form of an input.
+func (in *Input) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*in = Text(text)
+		return nil
+	}
+	return json.Unmarshal(data, (*[]Part)(in))
+}

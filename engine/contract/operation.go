@@ -1,0 +1,191 @@
+package contract
+
+import "time"
+
+// The operations. Submit, Shell and Compact answer when their work has settled, the others at once.
+const (
+	Submit   Operation[InputParams, Outcome]      = "submit"
+	Steer    Operation[InputParams, Queued]       = "steer"     // begins a turn, if none is running
+	FollowUp Operation[InputParams, Queued]       = "follow_up" // likewise
+	Dequeue  Operation[IDParams, Queued]          = "dequeue"   // takes a message back; the last, without an id
+	Abort    Operation[None, []Queued]            = "abort"     // answers with the messages that were waiting
+	Answer   Operation[AnswerParams, None]        = "answer"
+	Shell    Operation[ShellParams, Result]       = "shell" // the user's own command; the model sees its output
+	State    Operation[None, Snapshot]            = "snapshot"
+	Messages Operation[None, []Entry]             = "messages" // the entries from the root to the current one
+	Tree     Operation[None, []TreeNode]          = "tree"
+	Branch   Operation[EntryParams, Snapshot]     = "branch"
+	New      Operation[None, Snapshot]            = "new"
+	Resume   Operation[SessionParams, Snapshot]   = "resume"
+	Fork     Operation[ForkParams, Snapshot]      = "fork"
+	Rename   Operation[TitleParams, None]         = "rename"
+	Delete   Operation[SessionParams, None]       = "delete"
+	Sessions Operation[ListParams, []SessionInfo] = "sessions"
+	Export   Operation[ExportParams, Exported]    = "export"
+
+	Compact  Operation[TextParams, Compaction] = "compact" // the text says what to dwell on
+	Pin      Operation[TextParams, []string]   = "pin"     // without text, the last input
+	Unpin    Operation[TextParams, []string]   = "unpin"   // by number or by a part of its text; without text, all
+	Remember Operation[TextParams, []string]   = "remember"
+	Forget   Operation[TextParams, []string]   = "forget"
+	Undo     Operation[None, Reversal]         = "undo"
+	Redo     Operation[None, Reversal]         = "redo"
+	Diff     Operation[None, TextParams]       = "diff" // what the session has changed, unified
+	Cost     Operation[None, []Spend]          = "cost" // by model
+	Briefing Operation[None, BriefingReport]   = "context"
+
+	Models      Operation[ListParams, []ModelInfo]  = "models"
+	SetModel    Operation[ModelParams, Snapshot]    = "set_model"
+	Agents      Operation[None, []Named]            = "agents"
+	SetAgent    Operation[AgentParams, Snapshot]    = "set_agent"
+	Modes       Operation[None, []Named]            = "modes"
+	SetMode     Operation[ModeParams, Snapshot]     = "set_mode"
+	SetThinking Operation[ThinkingParams, Snapshot] = "set_thinking"
+	Commands    Operation[None, []CommandInfo]      = "commands"
+	Servers     Operation[None, []ServerStatus]     = "servers"
+	ListJobs    Operation[None, []JobInfo]          = "jobs"
+	Reload      Operation[None, Snapshot]           = "reload"
+)
+
+// The parameters of the operations.
+type (
+	// None is the parameters, or the answer, of an operation that has none.
+	None struct{}
+	// InputParams carries a message.
+	InputParams struct {
+		Input Input `json:"input"`
+	}
+	// IDParams names a queued message.
+	IDParams struct {
+		ID string `json:"id"`
+	}
+	// AnswerParams answers the ask event with this ID.
+	AnswerParams struct {
+		ID    string `json:"id"`
+		Value string `json:"value"`
+	}
+	// ShellParams carries a shell command.
+	ShellParams struct {
+		Command string `json:"command"`
+	}
+	// EntryParams names an entry. Zero is the start of the session.
+	EntryParams struct {
+		Entry EntryID `json:"entry"`
+	}
+	// SessionParams names a stored session.
+	SessionParams struct {
+		Session string `json:"session"`
+	}
+	// ForkParams says what to copy: by default this session, up to its current entry.
+	ForkParams struct {
+		Session string  `json:"session"`
+		Entry   EntryID `json:"entry"`
+	}
+	// TitleParams carries a session's title.
+	TitleParams struct {
+		Title string `json:"title"`
+	}
+	// ListParams narrows a list.
+	ListParams struct {
+		Search string `json:"search"`
+		All    bool   `json:"all"` // sessions of every project; models without a key too
+		Limit  int    `json:"limit"`
+	}
+	// ExportParams says where an export goes. Without a Path it is in the answer.
+	ExportParams struct {
+		Path   string `json:"path"`
+		Format string `json:"format"` // html, md or jsonl; by default the path's extension, else md
+	}
+	// TextParams carries text.
+	TextParams struct {
+		Text string `json:"text"`
+	}
+	// ModelParams names a model, or a unique part of its name.
+	ModelParams struct {
+		Model string `json:"model"`
+	}
+	// AgentParams names an agent.
+	AgentParams struct {
+		Agent string `json:"agent"`
+	}
+	// ModeParams names a mode.
+	ModeParams struct {
+		Mode string `json:"mode"`
+	}
+	// ThinkingParams names a thinking level.
+	ThinkingParams struct {
+		Level string `json:"level"`
+	}
+)
+
+// Snapshot is the state of a session as of the event numbered Seq.
+type Snapshot struct {
+	Choices
+	Session string    `json:"session"`
+	Seq     uint64    `json:"seq"`
+	Title   string    `json:"title"`
+	Cwd     string    `json:"cwd"`
+	Branch  string    `json:"branch"`
+	Sprite  string    `json:"sprite"`
+	Started time.Time `json:"started"`
+	Saved   bool      `json:"saved"` // it is on disk, and can be resumed
+	Busy    bool      `json:"busy"`
+	Usage   Usage     `json:"usage"`
+	CostUSD float64   `json:"cost_usd"`
+	Context Context   `json:"context"`
+	Queue   []Queued  `json:"queue"`
+	Todos   []Todo    `json:"todos"`
+	Pins    []string  `json:"pins"`
+	Held    []string  `json:"held"`
+
+	// Open holds the events whose end has not come, oldest first: each running
+	// subagent's session_start, each running tool_start and each unanswered ask.
+	Open []Event `json:"open"`
+	// NoModel says why Model is empty, and how to get one.
+	NoModel string `json:"no_model,omitempty"`
+}
+
+// TreeNode is a message in the session tree.
+type TreeNode struct {
+	ID      EntryID   `json:"id"`
+	Parent  EntryID   `json:"parent"` // the nearest message above it
+	Role    Role      `json:"role"`
+	Preview string    `json:"preview"`
+	Time    time.Time `json:"time"`
+	Current bool      `json:"current"` // it is on the path to the current entry
+}
+
+// Exported is the answer to Export.
+type Exported struct {
+	Path    string `json:"path,omitempty"`
+	Content string `json:"content,omitempty"`
+}
+
+// BriefingReport is what the next request holds besides the conversation.
+type BriefingReport struct {
+	Text     string        `json:"text"`
+	Sections []SectionSize `json:"sections"`
+	Tools    []SectionSize `json:"tools"`
+	Messages int           `json:"messages"` // estimated tokens of the conversation
+	Context  Context       `json:"context"`
+}
+
+// SectionSize is the size of one section or tool.
+type SectionSize struct {
+	Name  string `json:"name"`
+	Bytes int    `json:"bytes"`
+}
+
+// Named is a block that a user can pick.
+type Named struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
+
+// CommandInfo describes a slash command.
+type CommandInfo struct {
+	Named
+	Aliases []string `json:"aliases,omitempty"`
+	Hint    string   `json:"hint,omitempty"`
+	Action  string   `json:"action,omitempty"`
+}

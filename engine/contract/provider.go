@@ -1,0 +1,100 @@
+package contract
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"indus/dsl"
+)
+
+// Provider speaks one wire format.
+type Provider interface {
+	// Stream makes one attempt at a request, emitting text and thinking events as
+	// they arrive. Its error is a *Fault, or the context's. With the context's
+	// error the reply holds the text that had arrived.
+	Stream(ctx context.Context, request Request, emit Emit) (Reply, error)
+}
+
+// Endpoint is what a Provider is made from.
+type Endpoint struct {
+	Block     *dsl.Provider
+	Processes Processes
+	// Auth returns the key, which may be empty, and the declared headers.
+	Auth func(ctx context.Context) (key string, headers map[string]string, err error)
+}
+
+// Request is everything that a model is asked.
+type Request struct {
+	Model       ModelInfo
+	System      string
+	Messages    []Message // each call is followed by its result, and no message is empty
+	Tools       []ToolSpec
+	Thinking    string
+	Temperature *float64
+	Session     string // stable for a conversation, for providers' caches
+
+	// Confinement is for a bridge, whose CLI runs tools of its own.
+	Confinement Confinement
+}
+
+// Confinement is the policy that a bridge must uphold, or refuse the request.
+type Confinement struct {
+	Cwd   string
+	Mode  dsl.Mode    // the tightest of those in force
+	Rules []*dsl.Rule // those in force
+	Scope dsl.Scope
+}
+
+// ToolSpec is a tool as a model sees it.
+type ToolSpec struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}
+
+// Reply is a model's whole answer.
+type Reply struct {
+	Message   Message
+	Spend     Spend // a Provider fills in Usage only
+	Truncated bool  // it stopped at its output limit
+}
+
+// ModelInfo is a model with its defaults filled in.
+type ModelInfo struct {
+	Name      string          `json:"name"` // PROVIDER/MODEL
+	Provider  string          `json:"provider"`
+	ID        string          `json:"id"` // as its provider knows it
+	Context   int             `json:"context"`
+	MaxOutput int             `json:"max_output"`
+	Images    bool            `json:"images"`
+	Ready     bool            `json:"ready"` // its provider has a key, or needs none
+	Price     *dsl.Price      `json:"price,omitempty"`
+	Reasoning string          `json:"reasoning,omitempty"`
+	EditTool  string          `json:"edit_tool,omitempty"`
+	ExtraBody json.RawMessage `json:"-"`
+}
+
+// FaultClass says what can be done about a Fault.
+type FaultClass string
+
+// The classes of fault.
+const (
+	FaultTransient FaultClass = "transient" // try again
+	FaultAuth      FaultClass = "auth"
+	FaultOverflow  FaultClass = "overflow" // the request does not fit the window
+	FaultImage     FaultClass = "image"    // an image was refused
+	FaultSchema    FaultClass = "schema"   // a tool's schema was refused
+	FaultFatal     FaultClass = "fatal"
+)
+
+// Fault is a failed request.
+type Fault struct {
+	Class      FaultClass
+	Message    string
+	Status     int
+	RetryAfter time.Duration
+	Limit      int // the window, when an overflow names it
+}
+
+func (f *Fault) Error() string { return f.Message }

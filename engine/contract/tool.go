@@ -1,0 +1,137 @@
+package contract
+
+import (
+	"context"
+	"encoding/json"
+
+	"indus/dsl"
+)
+
+// Tool is a primitive that a tool block can name. It keeps no state: what it
+// needs of its session comes with each Use.
+type Tool interface {
+	// Reach says what a call would touch, for the policy to judge. It changes nothing.
+	Reach(use *Use) (Reach, error)
+	// Run does the call. An error becomes a failed result, so it is written for
+	// the model. The Output counts even with an error, and comes before it.
+	Run(ctx context.Context, use *Use) (Output, error)
+}
+
+// Previewer is a Tool that can show a call's change, as a unified diff, before making it.
+type Previewer interface {
+	Preview(use *Use) (string, error)
+}
+
+// Conditional is a Tool that is offered only where it can work.
+type Conditional interface {
+	Offered(services map[string]Service) bool
+}
+
+// Reach is what a call would touch.
+type Reach struct {
+	Paths   []string    // absolute; the policy resolves links
+	Script  string      // shell syntax that it would run
+	Argv    []string    // or a program
+	Dir     string      // where that runs; empty means the working folder
+	URL     string      // what it would connect to
+	Private bool        // the URL leads to a private address, which only a rule can allow
+	Sandbox dsl.Sandbox // a sandbox that the call asks for
+	Granted dsl.Sandbox // a sandbox that its block declares, which needs no asking
+}
+
+// Output is what a tool made.
+type Output struct {
+	Text   string
+	Images []Image
+	Diff   string
+	Failed bool // the tool worked, and what it ran did not
+}
+
+// Use is one call of a tool, with what it may use of its session.
+type Use struct {
+	ID        string
+	Block     *dsl.Tool
+	Args      json.RawMessage // validated, with defaults filled in
+	Scope     dsl.Scope       // with Param set to Args
+	Workspace Workspace
+	Dirs      Dirs
+	Sandbox   Sandbox // as the policy decided; set for Run
+	Spill     string  // the session's folder for output that is too long for a result
+	Processes Processes
+	Jobs      Jobs
+	Ledger    Ledger
+	Services  map[string]Service
+	Caller    Caller
+}
+
+// Caller is the session, as a tool sees it.
+type Caller interface {
+	// Progress streams output to clients.
+	Progress(delta string)
+	// Visible reports whether the rules let this call show the file at an absolute, resolved path.
+	Visible(path string) bool
+	// Permit judges something more that a running call wants, such as a redirect. It may ask.
+	Permit(ctx context.Context, reach Reach) error
+	// Ask puts a question to the user.
+	Ask(ctx context.Context, question string, options []string) (string, error)
+	// Delegate runs a subagent to its end.
+	Delegate(ctx context.Context, agent, prompt string) (Outcome, error)
+	Todos() []Todo
+	SetTodos(todos []Todo) error
+}
+
+// Ledger remembers what a session has seen of each file, by resolved path. It is safe for concurrent use.
+type Ledger interface {
+	// Saw records the file's present content as known.
+	Saw(path string)
+	// Fresh reports whether the file was seen, and whether it is still as it was then.
+	Fresh(path string) (seen, fresh bool)
+}
+
+// Service is a set of servers that all the sessions of an engine share.
+type Service interface {
+	// Offers returns the tools that the servers have now. With wait it first lets
+	// those that are starting finish, up to their deadline.
+	Offers(ctx context.Context, wait bool) []Offer
+	// Review returns what the servers have to say about files that a tool just changed.
+	Review(ctx context.Context, paths []string) string
+	Status() []ServerStatus
+	Close() error
+}
+
+// ServiceOptions are what a Service is made from. Making one must not block.
+type ServiceOptions struct {
+	Program   *dsl.Program
+	Extra     []*dsl.MCP // servers from a flag or an editor
+	Workspace Workspace
+	Dirs      Dirs
+	Scope     dsl.Scope
+	Processes Processes
+	Version   string
+}
+
+// Offer is a tool that a server provides.
+type Offer struct {
+	Spec   ToolSpec
+	Server string // the block that agents and rules know it by
+	Effect dsl.Effect
+	Tool   Tool // it validates its own arguments, in Reach
+}
+
+// ServerStatus describes one server.
+type ServerStatus struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	State  string `json:"state"` // idle, starting, ready or failed
+	Tools  int    `json:"tools"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Registry lists the primitives that blocks can name.
+type Registry struct {
+	Providers map[string]func(Endpoint) Provider      // by api
+	Tools     map[string]Tool                         // by builtin
+	Services  map[string]func(ServiceOptions) Service // by kind of block
+	Program   Tool                                    // runs the tools that have run or shell
+	HTTP      Tool                                    // runs the tools that have http
+}
