@@ -1,0 +1,32 @@
+package highlight
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestALanguageIsKnownByNameOrByFile(t *testing.T) {
+	for _, language := range []string{"go", "Go", "cmd/tool/main.go"} {
+		spans := Spans(language, `func f() int { return 42 } // "why"`)
+		for _, want := range []Span{{"func", Keyword}, {"f", Function}, {"int", Type}, {"42", Number}, {`// "why"`, Comment}} {
+			if !slices.Contains(spans, want) {
+				t.Errorf("%s: no %v in %v", language, want, spans)
+			}
+		}
+	}
+}
+
+func TestSpansJoinToTheCode(t *testing.T) {
+	for _, language := range []string{"", "no-such-language", "go", "python", "sh", "diff", "json", "md"} {
+		for _, code := range []string{"x", "a = 'b'\r\n\t# 世界\r\n", "\"open \xff\n+x\n-y", strings.Repeat("1 ", maxCode)} {
+			var joined strings.Builder
+			for _, span := range Spans(language, code) {
+				joined.WriteString(span.Text)
+			}
+			if joined.String() != code {
+				t.Errorf("%s: %.40q became %.40q", language, code, &joined)
+			}
+		}
+	}
+}
