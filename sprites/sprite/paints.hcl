@@ -1,0 +1,3 @@
+sprite "paints" {
+  description = "The colours that all the furniture shares."
+}
