@@ -1,0 +1,48 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	"indus/engine/contract"
+)
+
+func publish(f *Feed, from, through uint64, delta string) {
+	for seq := from; seq <= through; seq++ {
+		f.Publish(contract.Event{Seq: seq, Delta: delta})
+	}
+}
+
+func TestASubscriptionStartsAfterTheEventThatItNames(t *testing.T) {
+	var f Feed
+	publish(&f, 1, 3, "")
+	firsts := map[contract.Subscription]uint64{f.Subscribe(0): 1, f.Subscribe(2): 3, f.Subscribe(contract.Now): 4}
+	publish(&f, 4, 4, "")
+	f.Close()
+	done, cancel := context.WithCancel(t.Context())
+	cancel()
+	for subscription, first := range firsts {
+		events, err := subscription.Next(done)
+		if err != nil || events[0].Seq != first || events[len(events)-1].Seq != 4 {
+			t.Errorf("want %d to 4, got %+v, %v", first, events, err)
+		}
+		if _, err := subscription.Next(t.Context()); !errors.Is(err, io.EOF) {
+			t.Errorf("after the end: %v", err)
+		}
+	}
+}
+
+func TestMemoryIsBoundedWhenAClientStalls(t *testing.T) {
+	var f Feed
+	stalled := f.Subscribe(0)
+	publish(&f, 1, 1000, strings.Repeat("x", 100_000))
+	if _, err := stalled.Next(t.Context()); !errors.Is(err, contract.ErrBehind) {
+		t.Errorf("the stalled client: %v", err)
+	}
+	if kept, _ := f.Subscribe(0).Next(t.Context()); len(kept) != 10 || kept[9].Seq != 1000 {
+		t.Errorf("%d events are kept, want the last 10", len(kept))
+	}
+}

@@ -1,0 +1,140 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"indus/engine/contract"
+)
+
+// headStart is the longest that a request waits behind a lasting operation that emits nothing.
+const headStart = 250 * time.Millisecond
+
+// Serve answers one client, and sends it the session's events from the oldest
+// that is kept. Requests begin in the order they came, and each answer follows
+// the events that its operation caused.
+//
+// It returns nil when ctx or the session ends, or when the client has stopped
+// writing and has had its answers. It closes the stream, and not the session.
+func Serve(ctx context.Context, session contract.Session, stream io.ReadWriteCloser) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	s := &server{session: session, wire: newWire(stream, MaxRequest), relay: NewRelay(), stop: stop}
+	requests := make(chan message)
+
+	// Closing standard input does not end a read of it, so nothing waits for this goroutine.
+	go s.read(ctx, requests)
+	events := session.Subscribe(0)
+	var relaying sync.WaitGroup
+	relaying.Go(func() { stop(s.relay.Run(ctx, events, s.notify)) })
+	hangUp := sync.OnceValue(stream.Close)
+	context.AfterFunc(ctx, func() { hangUp() })
+
+	s.dispatch(ctx, requests)
+	s.running.Wait()
+	s.relay.Flush()
+	stop(io.EOF)
+	relaying.Wait()
+	hangUp()
+	if err := context.Cause(ctx); !errors.Is(err, io.EOF) && !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+type server struct {
+	session contract.Session
+	wire    *wire
+	relay   *Relay
+	running sync.WaitGroup
+	stop    context.CancelCauseFunc
+}
+
+func (s *server) read(ctx context.Context, requests chan<- message) {
+	defer close(requests)
+	for {
+		request, err := s.wire.read()
+		if err != nil {
+			return
+		}
+		select {
+		case requests <- request:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *server) dispatch(ctx context.Context, requests <-chan message) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case request, more := <-requests:
+			switch {
+			case !more:
+				return
+			case request.Method == "": // a response, though we asked nothing
+			case lasts(request.Method):
+				s.begin(ctx, request)
+			default:
+				s.answer(ctx, request)
+			}
+		}
+	}
+}
+
+// lasts reports whether an operation answers only when its work has settled.
+func lasts(operation string) bool {
+	return operation == string(contract.Submit) || operation == string(contract.Shell) || operation == string(contract.Compact)
+}
+
+// begin returns once a lasting operation shows a sign of life, so that an abort sent right behind it finds it running.
+func (s *server) begin(ctx context.Context, request message) {
+	signs := s.session.Subscribe(contract.Now)
+	defer signs.Close()
+	waiting, answered := context.WithTimeout(ctx, headStart)
+	s.running.Go(func() {
+		defer answered()
+		s.answer(ctx, request)
+	})
+	_, _ = signs.Next(waiting)
+}
+
+func (s *server) answer(ctx context.Context, request message) {
+	result, err := s.session.Do(ctx, request.Method, Params(request.Params))
+	if request.ID == nil {
+		return
+	}
+	response := message{ID: request.ID, Result: result}
+	if err != nil {
+		response = message{ID: request.ID, Error: ErrorOf(err)}
+	}
+	s.relay.Flush()
+	if err := s.wire.write(response); err != nil {
+		s.stop(err)
+	}
+}
+
+// Params returns an empty object for parameters that a client left out.
+func Params(given []byte) json.RawMessage {
+	if len(given) == 0 || string(given) == "null" {
+		return json.RawMessage("{}")
+	}
+	return given
+}
+
+func (s *server) notify(events []contract.Event) error {
+	notifications := make([]message, len(events))
+	for i, event := range events {
+		params, err := json.Marshal(event)
+		if err != nil {
+			return err
+		}
+		notifications[i] = message{Method: eventMethod, Params: params}
+	}
+	return s.wire.write(notifications...)
+}

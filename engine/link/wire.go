@@ -1,0 +1,115 @@
+package link
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+)
+
+// MaxRequest is the size of the largest request, in bytes, on any channel. It has room for images.
+const MaxRequest = 32 << 20
+
+// maxAnswer is larger, since an answer may hold a whole conversation.
+const maxAnswer = 1 << 30
+
+var errTooLong = errors.New("the message is too long")
+
+// wire reads and writes messages. Writes may come from any goroutine.
+type wire struct {
+	in    *bufio.Reader
+	limit int
+
+	mu  sync.Mutex
+	out io.Writer
+}
+
+func newWire(stream io.ReadWriter, limit int) *wire {
+	return &wire{in: bufio.NewReader(stream), limit: limit, out: stream}
+}
+
+// read returns the next well-formed message. It answers those before it with their errors.
+func (w *wire) read() (message, error) {
+	for {
+		line, err := w.line()
+		if err != nil && !errors.Is(err, errTooLong) {
+			return message{}, err
+		}
+		var m message
+		refusal := &Error{CodeInvalidRequest, fmt.Sprintf("the message is over %d MiB", w.limit>>20)}
+		if err == nil {
+			m, refusal = parse(line)
+		}
+		if refusal == nil {
+			return m, nil
+		}
+		if m.ID == nil {
+			m.ID = json.RawMessage("null")
+		}
+		if err := w.write(message{ID: m.ID, Error: refusal}); err != nil {
+			return message{}, err
+		}
+	}
+}
+
+// line returns the next line that is not blank. It reads past one that is too long without keeping it.
+func (w *wire) line() ([]byte, error) {
+	var line []byte
+	for length := 0; ; {
+		piece, err := w.in.ReadSlice('\n')
+		if length += len(piece); length <= w.limit {
+			line = append(line, piece...)
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if length > w.limit {
+			return nil, errTooLong
+		}
+		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
+			return line, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		length = 0
+	}
+}
+
+func parse(line []byte) (message, *Error) {
+	var m message
+	err := json.Unmarshal(line, &m)
+	if _, garbled := errors.AsType[*json.SyntaxError](err); garbled {
+		return message{}, &Error{CodeParse, "the line is not JSON: " + err.Error()}
+	}
+	switch {
+	case line[0] != '{':
+		return message{}, &Error{CodeInvalidRequest, "a message is one JSON object; send the requests of a batch one a line"}
+	case len(m.ID) > 0 && bytes.ContainsAny(m.ID[:1], "{[tf"):
+		return message{}, &Error{CodeInvalidRequest, `"id" must be a string or a number`}
+	case m.Version != "2.0":
+		return m, &Error{CodeInvalidRequest, `a message needs "jsonrpc": "2.0"`}
+	case err != nil || m.Method == "" && m.Result == nil && m.Error == nil:
+		return m, &Error{CodeInvalidRequest, `a request needs a "method", as a string`}
+	}
+	return m, nil
+}
+
+// write sends messages in one write, so that a burst of events costs one system call.
+func (w *wire) write(messages ...message) error {
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
+	for _, m := range messages {
+		m.Version = "2.0"
+		if err := encoder.Encode(m); err != nil {
+			return err
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, err := w.out.Write(lines.Bytes())
+	return err
+}

@@ -1,0 +1,144 @@
+// Package presence lets the user's processes find each other's live sessions.
+// Each session is served, by package link, on a socket in a private folder.
+package presence
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"github.com/fsnotify/fsnotify"
+
+	"indus/engine/contract"
+	"indus/engine/link"
+)
+
+const extension = ".sock"
+
+func folder(dirs contract.Dirs) (string, error) {
+	if dirs.Sockets == "" {
+		return "", errors.New("there is no folder for sockets")
+	}
+	return filepath.Join(dirs.Sockets, "sessions"), makePrivate(dirs.Sockets)
+}
+
+// Announce serves a session until the result is closed. While nobody connects
+// it costs one socket and one parked goroutine, and follows no events.
+func Announce(dirs contract.Dirs, session contract.Session) (io.Closer, error) {
+	dir, err := folder(dirs)
+	if err != nil {
+		return nil, err
+	}
+	// The name is not the session's id, which changes with new, resume and fork.
+	listener, err := Listen(dir, fmt.Sprintf("%d-%08x%s", os.Getpid(), rand.Uint32(), extension))
+	if err != nil {
+		return nil, err
+	}
+	ctx, hangUp := context.WithCancel(context.Background())
+	a := &announcement{listener: listener, hangUp: hangUp}
+	a.serving.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			a.serving.Go(func() { _ = link.Serve(ctx, session, conn) })
+		}
+	})
+	return a, nil
+}
+
+type announcement struct {
+	listener net.Listener
+	hangUp   context.CancelFunc
+	serving  sync.WaitGroup
+}
+
+func (a *announcement) Close() error {
+	err := a.listener.Close()
+	a.hangUp()
+	a.serving.Wait()
+	return err
+}
+
+// Watch calls found, from one goroutine, with each session that is live now or
+// comes later. When ctx ends it hangs up on them all and returns nil. It
+// removes the sockets of processes that were killed.
+func Watch(ctx context.Context, dirs contract.Dirs, found func(contract.Session)) error {
+	dir, err := folder(dirs)
+	if err != nil {
+		return err
+	}
+	changes, err := fsnotify.NewWatcher()
+	if err != nil {
+		return err
+	}
+	defer changes.Close()
+	w := watcher{dir: dir, found: found, known: map[string]contract.Session{}}
+	defer w.hangUp()
+	for {
+		// The folder is made each time, in case a cleaner of temporary files took it.
+		if err := errors.Join(makePrivate(dir), changes.Add(dir), w.scan(ctx)); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-changes.Events:
+		case <-changes.Errors: // events were lost, and a scan finds what they told of
+		}
+	}
+}
+
+type watcher struct {
+	dir   string
+	found func(contract.Session)
+	known map[string]contract.Session // by the name of its socket
+}
+
+func (w *watcher) scan(ctx context.Context) error {
+	entries, err := os.ReadDir(w.dir)
+	if err != nil {
+		return err
+	}
+	present := map[string]contract.Session{}
+	for _, entry := range entries {
+		name := entry.Name()
+		session := w.known[name]
+		if session == nil && filepath.Ext(name) == extension {
+			session = w.meet(ctx, filepath.Join(w.dir, name))
+		}
+		if session != nil {
+			present[name] = session
+		}
+	}
+	// Those that are gone hang up by themselves, after their last events.
+	w.known = present
+	return nil
+}
+
+func (w *watcher) meet(ctx context.Context, path string) contract.Session {
+	conn, err := Connect(ctx, path)
+	if err != nil {
+		if errors.Is(err, syscall.ECONNREFUSED) {
+			os.Remove(path)
+		}
+		return nil
+	}
+	session := link.Dial(conn)
+	w.found(session)
+	return session
+}
+
+func (w *watcher) hangUp() {
+	for _, session := range w.known {
+		session.Close()
+	}
+}
