@@ -1,0 +1,82 @@
+package transcript
+
+import (
+	"encoding/json"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"indus/engine/contract"
+)
+
+// everyKind returns the entries of testdata/format-1.session, which is never to be written again.
+func everyKind() []contract.Entry {
+	picture := contract.Image{MediaType: "image/png", Data: []byte("\x89PNG\r\n")}
+	entries := []contract.Entry{
+		{Choices: &contract.Choices{Agent: "build", Model: "local/small", Mode: "auto", Thinking: "low"}},
+		{Message: &contract.Message{Role: contract.RoleUser, Parts: []contract.Part{
+			{Type: contract.PartText, Text: "Fix the café's <menu>"},
+			{Type: contract.PartText, Text: "menu.go: package menu", Added: true},
+			{Type: contract.PartImage, Image: picture},
+		}}},
+		{
+			Message: &contract.Message{Role: contract.RoleAssistant, Origin: "local/small", Parts: []contract.Part{
+				{Type: contract.PartThinking, Text: "Look first.", Opaque: "c2lnbmVk"},
+				{Type: contract.PartCall, Call: &contract.Call{ID: "c1", Tool: "edit", Args: json.RawMessage(`{"path":"menu.go"}`), WireID: "call_0"}},
+				{Type: contract.PartCall, Call: &contract.Call{ID: "c2", Tool: "read", Args: json.RawMessage(`{}`), Malformed: `{"path":`}},
+			}},
+			Spend: &contract.Spend{Model: "local/small", Usage: contract.Usage{Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}, CostUSD: 0.25},
+		},
+		{Message: &contract.Message{Role: contract.RoleTool, Parts: []contract.Part{{Type: contract.PartResult, Result: &contract.Result{
+			CallID: "c1", Tool: "edit", OK: true, Output: "edited", Diff: "-a\n+b\n", Images: []contract.Image{picture},
+		}}}}},
+		{Todos: &[]contract.Todo{{Text: "run the tests", Status: "pending"}}},
+		{Pins: &[]string{"no new dependencies"}},
+		{Checkpoint: &contract.Checkpoint{Root: "/p", Before: "aa", After: "bb", Paths: []string{"menu.go"}, Unsure: []string{"go.sum"}, Omitted: []string{"big.bin"}}},
+		{Reversal: &contract.Reversal{Checkpoint: 7, Redo: true, Restored: []string{"menu.go"}, Conflicts: []string{"go.sum"}, Notes: []string{"a note"}}},
+		{Spend: &contract.Spend{Model: "local/tiny", CostUSD: 0.5}},
+		{Compaction: &contract.Compaction{Pruned: 4, Through: 2, Summary: "The menu is being fixed.", Before: 900, After: 300}},
+	}
+	for i := range entries {
+		entries[i].ID, entries[i].Parent = contract.EntryID(i+1), contract.EntryID(i)
+		entries[i].Time = time.Date(2026, 1, 2, 3, 4, i, 0, time.UTC)
+	}
+	return entries
+}
+
+func TestASessionOfFormat1StillOpensAndGoesOn(t *testing.T) {
+	store := newStore(t)
+	fixture, err := os.ReadFile("testdata/format-1.session")
+	check(t, err)
+	check(t, os.MkdirAll(store.dir, 0o700))
+	check(t, os.WriteFile(store.file("f1"), fixture, 0o600))
+
+	log, err := store.Open("f1")
+	check(t, err)
+	defer log.Close()
+	if !reflect.DeepEqual(log.Path(), everyKind()) {
+		t.Errorf("path = %+v\nwant %+v", log.Path(), everyKind())
+	}
+	wantTexts(t, log.Entries()[len(everyKind()):], "a branch that was left")
+	if info := log.Info(); info.Title != "The menu" || info.Project != "/p" || info.Model != "local/small" || info.CostUSD != 0.75 {
+		t.Errorf("info = %+v", info)
+	}
+	check(t, log.Append(user("years later")))
+	if path := read(t, store, "f1").Path(); len(path) != 11 || path[10].ID != 12 {
+		t.Errorf("after an append the path is %+v", path)
+	}
+}
+
+func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
+	store := newStore(t)
+	id := saved(t, store, user("hello"))
+	check(t, extendSession(store.file(id), header{Format: format + 1}, nil))
+	if _, err := store.Open(id); err == nil || !strings.Contains(err.Error(), "use a newer one") {
+		t.Errorf("opening: %v", err)
+	}
+	if _, err := os.Stat(store.file(id)); err != nil {
+		t.Error(err)
+	}
+}

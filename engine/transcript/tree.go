@@ -1,0 +1,112 @@
+package transcript
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"indus/engine/contract"
+)
+
+// The most runes in a title and in a preview.
+const (
+	titleLength   = 200
+	previewLength = 100
+)
+
+// Tree returns every message of the session, in the order of writing.
+func (l *Log) Tree() []contract.TreeNode {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	current := make([]bool, len(l.entries)+1)
+	for _, entry := range l.path {
+		current[entry.ID] = true
+	}
+	nodes := []contract.TreeNode{}
+	nearest := make([]contract.EntryID, len(l.entries)+1) // the message at or above each entry
+	for _, entry := range l.entries {
+		if entry.Message == nil {
+			nearest[entry.ID] = nearest[entry.Parent]
+			continue
+		}
+		nearest[entry.ID] = entry.ID
+		nodes = append(nodes, contract.TreeNode{
+			ID:      entry.ID,
+			Parent:  nearest[entry.Parent],
+			Role:    entry.Message.Role,
+			Preview: preview(*entry.Message),
+			Time:    entry.Time,
+			Current: current[entry.ID],
+		})
+	}
+	return nodes
+}
+
+// pathTo returns the entries from the root down to head.
+func pathTo(entries []contract.Entry, head contract.EntryID) []contract.Entry {
+	path := make([]contract.Entry, 0, head)
+	for id := head; id != 0; id = entries[id-1].Parent {
+		path = append(path, entries[id-1])
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// renumbered copies a path for a new session, in which its entries count from 1.
+func renumbered(path []contract.Entry) []contract.Entry {
+	place := make(map[contract.EntryID]contract.EntryID, len(path))
+	copied := slices.Clone(path)
+	for i, entry := range path {
+		place[entry.ID] = contract.EntryID(i + 1)
+		if entry.Compaction != nil {
+			compaction := *entry.Compaction
+			compaction.Pruned, compaction.Through = place[compaction.Pruned], place[compaction.Through]
+			copied[i].Compaction = &compaction
+		}
+		if entry.Reversal != nil {
+			reversal := *entry.Reversal
+			reversal.Checkpoint = place[reversal.Checkpoint]
+			copied[i].Reversal = &reversal
+		}
+	}
+	return copied
+}
+
+func noSuchEntry(id contract.EntryID) error {
+	return fmt.Errorf("entry %d %w in this session", id, contract.ErrNotFound)
+}
+
+// preview says in a line what a message holds.
+func preview(message contract.Message) string {
+	if text := oneLine(message.Typed(), previewLength); text != "" {
+		return text
+	}
+	for _, part := range message.Parts {
+		switch part.Type {
+		case contract.PartCall:
+			return oneLine(part.Call.Tool+" "+string(part.Call.Args), previewLength)
+		case contract.PartResult:
+			return oneLine(part.Result.Tool+": "+part.Result.Output, previewLength)
+		case contract.PartImage:
+			return part.MediaType
+		}
+	}
+	return oneLine(message.Text(), previewLength)
+}
+
+// oneLine returns at most limit runes of text, with a single space for each run of blanks and control codes.
+func oneLine(text string, limit int) string {
+	var line []rune
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+		if len(line) > 0 {
+			line = append(line, ' ')
+		}
+		for _, r := range word {
+			if line = append(line, r); len(line) > limit {
+				return string(line[:limit-1]) + "…"
+			}
+		}
+	}
+	return string(line)
+}

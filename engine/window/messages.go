@@ -1,0 +1,164 @@
+// Package window derives a model's request from a session's log, and keeps it
+// within the model's context: first by leaving out old tool output, then by
+// summarising. It changes nothing; a compaction is one more entry in the log.
+package window
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"indus/engine/contract"
+)
+
+// interrupted is the output of a call that has no result in the log.
+const interrupted = "The call was interrupted before it gave a result. It may have run in part: check before repeating it."
+
+// shortOutput is the most bytes of a result that pruning leaves in place.
+const shortOutput = 256
+
+// Messages returns the conversation that a request holds, for the entries from
+// a root to the current one. Compactions are applied, no message is empty, and
+// a reply's calls are followed by one message with their results, in call order.
+// The messages share memory with the path.
+func Messages(path []contract.Entry) []contract.Message {
+	view := viewOf(path, compactionOf(path))
+	messages := make([]contract.Message, 0, 1+2*len(view.steps))
+	if view.summary != "" {
+		messages = append(messages, added(view.summary))
+	}
+	for _, step := range view.steps {
+		messages = append(messages, step.message)
+		if len(step.results) > 0 {
+			messages = append(messages, contract.Message{Role: contract.RoleTool, Parts: step.results})
+		}
+	}
+	return messages
+}
+
+// view is what a model sees of a path.
+type view struct {
+	summary string
+	steps   []step
+}
+
+// step is a message with the results of its calls. Nothing parts the two.
+type step struct {
+	after   contract.EntryID // the entry before it
+	message contract.Message
+	results []contract.Part
+}
+
+// compactionOf folds the compactions of a path into one.
+func compactionOf(path []contract.Entry) contract.Compaction {
+	var all contract.Compaction
+	for i := range path {
+		if next := path[i].Compaction; next != nil {
+			all = combined(all, *next)
+		}
+	}
+	return all
+}
+
+func combined(earlier, later contract.Compaction) contract.Compaction {
+	later.Pruned = max(earlier.Pruned, later.Pruned)
+	if later.Through == 0 {
+		later.Through, later.Summary = earlier.Through, earlier.Summary
+	}
+	return later
+}
+
+func viewOf(path []contract.Entry, compaction contract.Compaction) view {
+	steps := make([]step, 0, len(path)/2+1)
+	waiting := map[string]*contract.Part{} // the place of each result to come
+	var pins []string
+	for i := range path {
+		entry := &path[i]
+		message := entry.Message
+		if entry.Pins != nil {
+			message, pins = newPins(pins, *entry.Pins, steps), *entry.Pins
+		}
+		switch {
+		case message == nil || entry.ID <= compaction.Through:
+		case message.Role == contract.RoleTool:
+			settle(waiting, message.Parts, entry.ID <= compaction.Pruned)
+		case slices.ContainsFunc(message.Parts, isContent):
+			steps = append(steps, newStep(entry.Parent, *message, waiting))
+		}
+	}
+	for _, place := range waiting {
+		place.Result = &contract.Result{CallID: place.Call.ID, Tool: place.Call.Tool, Output: interrupted}
+		place.Call = nil
+	}
+	return view{compaction.Summary, steps}
+}
+
+// newStep makes room for the results of a message's calls, and notes each place in waiting.
+// Until its result comes, a place holds the call.
+func newStep(after contract.EntryID, message contract.Message, waiting map[string]*contract.Part) step {
+	if slices.ContainsFunc(message.Parts, isBlank) {
+		message.Parts = slices.DeleteFunc(slices.Clone(message.Parts), isBlank)
+	}
+	var results []contract.Part
+	for i := range message.Parts {
+		if message.Parts[i].Type == contract.PartCall {
+			results = append(results, contract.Part{Type: contract.PartResult, Call: message.Parts[i].Call})
+		}
+	}
+	for i := range results {
+		waiting[results[i].Call.ID] = &results[i]
+	}
+	return step{after, message, results}
+}
+
+// settle puts results in their places. One that no call is waiting for is dropped.
+func settle(waiting map[string]*contract.Part, parts []contract.Part, prune bool) {
+	for i := range parts {
+		result := parts[i].Result
+		if result == nil {
+			continue
+		}
+		place := waiting[result.CallID]
+		if place == nil {
+			continue
+		}
+		delete(waiting, result.CallID)
+		if prune && (len(result.Output) > shortOutput || len(result.Images) > 0) {
+			output := fmt.Sprintf("[Old output of %d bytes, left out to save room.]", len(result.Output))
+			result = &contract.Result{CallID: result.CallID, Tool: result.Tool, OK: result.OK, Output: output}
+		}
+		place.Call, place.Result = nil, result
+	}
+}
+
+// newPins tells the model of the pins that it has not just read as the user's last message.
+func newPins(before, after []string, steps []step) *contract.Message {
+	var lastTyped string
+	for i := len(steps) - 1; i >= 0 && lastTyped == ""; i-- {
+		if steps[i].message.Role == contract.RoleUser {
+			lastTyped = strings.TrimSpace(steps[i].message.Typed())
+		}
+	}
+	fresh := slices.DeleteFunc(slices.Clone(after), func(pin string) bool {
+		return strings.TrimSpace(pin) == lastTyped || slices.Contains(before, pin)
+	})
+	message := added(tagEach("pinned", fresh))
+	return &message
+}
+
+// isBlank is true of text that providers refuse as empty.
+func isBlank(part contract.Part) bool {
+	return part.Type == contract.PartText && part.Opaque == "" && strings.TrimSpace(part.Text) == ""
+}
+
+// isContent is true of a part that makes its message worth sending. Thinking alone does not.
+func isContent(part contract.Part) bool {
+	if part.Type == contract.PartText {
+		return strings.TrimSpace(part.Text) != ""
+	}
+	return part.Type != contract.PartThinking
+}
+
+func added(text string) contract.Message {
+	return contract.Message{Role: contract.RoleUser, Parts: []contract.Part{{Type: contract.PartText, Text: text, Added: true}}}
+}
