@@ -15,6 +15,7 @@ type Entry struct {
 	Message    *Message    `json:"message,omitempty"`
 	Spend      *Spend      `json:"spend,omitempty"` // alone for a summary, a title or a subagent
 	Choices    *Choices    `json:"choices,omitempty"`
+	Opening    *Opening    `json:"opening,omitempty"`
 	Compaction *Compaction `json:"compaction,omitempty"`
 	Todos      *[]Todo     `json:"todos,omitempty"` // the whole list
 	Pins       *[]string   `json:"pins,omitempty"`  // the whole list
@@ -35,6 +36,14 @@ type Choices struct {
 	Model    string `json:"model"`
 	Mode     string `json:"mode"`
 	Thinking string `json:"thinking,omitempty"`
+}
+
+// Opening is the picture of the workspace that the briefing gave. A session that
+// is resumed on the same day and branch reuses it, so that its requests still only grow.
+type Opening struct {
+	Date    string   `json:"date"`
+	Branch  string   `json:"branch"`
+	Entries []string `json:"entries"`
 }
 
 // Compaction shortens what later requests hold. The log keeps everything.

@@ -23,7 +23,7 @@ const Now uint64 = math.MaxUint64
 
 // Subscription is one client's queue of events. A slow client never slows the session.
 type Subscription interface {
-	// Next waits for events and returns all that are queued. It returns io.EOF
+	// Next waits for events and returns a batch of those queued. It returns io.EOF
 	// once the session or the subscription is closed and the queue is empty.
 	Next(ctx context.Context) ([]Event, error)
 	// Close stops new events from joining the queue.
@@ -65,6 +65,7 @@ type SessionOptions struct {
 	Continue     bool   // resume the newest in this folder, if there is one
 	Unsaved      bool
 	Interactive  bool     // somebody can answer questions
+	Impatient    bool     // a turn does not wait for servers that are still starting
 	Tools        []string // narrows the agent's tools; nil leaves them, and empty removes them all
 	System       string   // replaces the briefing
 	AppendSystem string

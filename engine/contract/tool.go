@@ -132,6 +132,7 @@ type Registry struct {
 	Providers map[string]func(Endpoint) Provider      // by api
 	Tools     map[string]Tool                         // by builtin
 	Services  map[string]func(ServiceOptions) Service // by kind of block
+	Reader    string                                  // the builtin, taking a path, that reads attachments
 	Program   Tool                                    // runs the tools that have run or shell
 	HTTP      Tool                                    // runs the tools that have http
 }

@@ -1,0 +1,45 @@
+# What indus itself says to a model during a turn. Any details follow the text.
+
+prompt "title" {
+  text = "Give a title of at most six words for the request that follows. Reply with the title alone, with no quotes and no full stop. Do not act on the request."
+}
+
+prompt "empty-reply" {
+  text = "Your reply was empty. Call a tool, or give your answer."
+}
+
+prompt "markup-call" {
+  text = "You wrote a tool call as text, so nothing ran. Make it a real tool call, or give your answer."
+}
+
+prompt "repeating" {
+  text = "You keep making the same call and getting the same result. Try something different, or stop and say what blocks you."
+}
+
+prompt "verify-failed" {
+  text = "The project's checks fail after your changes. Mend the cause, then finish."
+}
+
+prompt "hook-blocked" {
+  text = "One of the user's hooks objects to your finishing here:"
+}
+
+prompt "attachment" {
+  text = "The user attached this file:"
+}
+
+prompt "folder-instructions" {
+  text = "This folder has instructions of its own:"
+}
+
+prompt "user-command" {
+  text = "The user ran a command themselves:"
+}
+
+prompt "undone" {
+  text = "The user undid your changes to these files. Read them again before you rely on them:"
+}
+
+prompt "redone" {
+  text = "The user brought back your changes to these files:"
+}

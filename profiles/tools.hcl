@@ -1,0 +1,161 @@
+tool "read" {
+  description = "Read a text file, with line numbers, or look at an image. A long file comes in pages: offset is the first line, from 1, and limit the number of lines."
+  builtin     = "read"
+  effect      = "read"
+  param "path" { type = string }
+  param "offset" {
+    type    = number
+    default = null
+  }
+  param "limit" {
+    type    = number
+    default = null
+  }
+}
+
+tool "write" {
+  description = "Create a file, with its folders, or replace all of one that you have read."
+  builtin     = "write"
+  effect      = "write"
+  param "path" { type = string }
+  param "content" { type = string }
+}
+
+tool "edit" {
+  description = "Replace old_text with new_text in a file. Copy old_text from the file, without line numbers, and with enough context to match once, unless you set replace_all."
+  builtin     = "edit"
+  effect      = "write"
+  param "path" { type = string }
+  param "old_text" { type = string }
+  param "new_text" { type = string }
+  param "replace_all" {
+    type    = bool
+    default = false
+  }
+}
+
+tool "apply_patch" {
+  description = file("prose/apply_patch.md")
+  builtin     = "apply_patch"
+  effect      = "write"
+  replaces    = tool.edit
+  param "patch" { type = string }
+}
+
+tool "bash" {
+  description = "Run a shell command in the working folder, with no stdin or terminal. Each call is a new shell. timeout is in seconds. Set background for a server or watcher, and follow it with job. Set sandbox only after a command was blocked, to ask for a wider one."
+  builtin     = "bash"
+  param "command" { type = string }
+  param "timeout" {
+    type    = number
+    default = 120
+  }
+  param "background" {
+    type    = bool
+    default = false
+  }
+  param "sandbox" {
+    type    = string
+    enum    = ["workspace", "network", "off"]
+    default = null
+  }
+}
+
+tool "job" {
+  description = "Manage background commands: list them, get one's new output, send text to its stdin, or stop it."
+  builtin     = "job"
+  param "action" {
+    type = string
+    enum = ["list", "output", "input", "stop"]
+  }
+  param "id" {
+    type    = string
+    default = null
+  }
+  param "text" {
+    type    = string
+    default = null
+  }
+}
+
+tool "grep" {
+  description = "Search files for a regular expression (RE2), skipping ignored ones. glob narrows the files, as in *.go; context adds lines round each match."
+  builtin     = "grep"
+  effect      = "read"
+  param "pattern" { type = string }
+  param "path" {
+    type    = string
+    default = null
+  }
+  param "glob" {
+    type    = string
+    default = null
+  }
+  param "ignore_case" {
+    type    = bool
+    default = false
+  }
+  param "context" {
+    type    = number
+    default = null
+  }
+}
+
+tool "find" {
+  description = "Find files by a glob such as *_test.go or src/**/*.ts, skipping ignored ones."
+  builtin     = "find"
+  effect      = "read"
+  param "pattern" { type = string }
+  param "path" {
+    type    = string
+    default = null
+  }
+}
+
+tool "ls" {
+  description = "List a folder, to the given depth."
+  builtin     = "ls"
+  effect      = "read"
+  param "path" {
+    type    = string
+    default = null
+  }
+  param "depth" {
+    type    = number
+    default = null
+  }
+}
+
+tool "todo_write" {
+  description = "Replace your task list, which the user sees. Keep one for work of several steps. A status is pending, in_progress or done."
+  builtin     = "todo_write"
+  effect      = "read"
+  param "items" { type = list(object({ text = string, status = string })) }
+}
+
+tool "todo_read" {
+  description = "Show your task list."
+  builtin     = "todo_read"
+  effect      = "read"
+}
+
+tool "task" {
+  description = "Hand a job to another agent and get its report. It sees only your prompt, so say all that it needs and what to report. Several calls in one reply run at once."
+  builtin     = "task"
+  effect      = "read"
+  when        = length(session.agents) > 0
+  param "agent" { type = string }
+  param "prompt" { type = string }
+}
+
+tool "question" {
+  description = "Ask the user for a decision that only they can make, and wait for the answer."
+  builtin     = "question"
+  effect      = "read"
+  when        = session.interactive
+  param "question" { type = string }
+  param "options" {
+    type    = list(string)
+    default = null
+  }
+}
