@@ -1,0 +1,39 @@
+// Package anthropic speaks Anthropic's Messages format.
+package anthropic
+
+import (
+	"context"
+	"net/http"
+
+	"indus/engine/contract"
+	"indus/engine/wire"
+)
+
+const (
+	format  = "anthropic"
+	version = "2023-06-01"
+)
+
+type provider struct {
+	*wire.Client
+}
+
+// New returns a provider for api = "anthropic".
+func New(endpoint contract.Endpoint) contract.Provider { return provider{wire.NewClient(endpoint)} }
+
+func (p provider) Stream(ctx context.Context, request contract.Request, emit contract.Emit) (contract.Reply, error) {
+	reply := &reply{Draft: wire.NewDraft(emit), open: map[int]*openBlock{}}
+	stream, err := p.Post(ctx, p.URL("/v1/messages"), p.body(request), sign)
+	if err == nil {
+		err = wire.Read(stream, reply.take)
+	}
+	reply.keep()
+	return reply.Finish(ctx, err)
+}
+
+func sign(header http.Header, key string) {
+	header.Set("Anthropic-Version", version)
+	if key != "" {
+		header.Set("X-Api-Key", key)
+	}
+}

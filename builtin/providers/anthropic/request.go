@@ -1,0 +1,173 @@
+package anthropic
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"indus/engine/contract"
+	"indus/engine/wire"
+)
+
+const (
+	assumedMaxTokens = 32_000 // the format insists on a limit
+	leastBudget      = 1024
+	cacheMark        = `{"cache_control":{"type":"ephemeral"}}`
+)
+
+type head struct {
+	Model        string            `json:"model"`
+	Stream       bool              `json:"stream"`
+	MaxTokens    int               `json:"max_tokens"`
+	Temperature  *float64          `json:"temperature,omitempty"`
+	Thinking     *thinking         `json:"thinking,omitempty"`
+	OutputConfig *outputConfig     `json:"output_config,omitempty"`
+	Tools        []tool            `json:"tools,omitempty"`
+	System       []json.RawMessage `json:"system,omitempty"`
+}
+
+type thinking struct {
+	Type    string `json:"type"`
+	Budget  int    `json:"budget_tokens,omitempty"`
+	Display string `json:"display,omitempty"`
+}
+
+type outputConfig struct {
+	Effort string `json:"effort"`
+}
+
+type tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema"`
+}
+
+type block struct {
+	Type      string          `json:"type"`
+	Text      string          `json:"text,omitempty"`
+	Thinking  *string         `json:"thinking,omitempty"`
+	Source    *source         `json:"source,omitempty"`
+	ID        string          `json:"id,omitempty"`
+	Name      string          `json:"name,omitempty"`
+	Input     json.RawMessage `json:"input,omitempty"`
+	ToolUseID string          `json:"tool_use_id,omitempty"`
+	IsError   bool            `json:"is_error,omitempty"`
+	Content   []block         `json:"content,omitempty"`
+
+	kept string
+}
+
+type source struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+func (p provider) body(request contract.Request) []byte {
+	body := p.Body(request, wire.Encode(headOf(request)), "messages")
+	var blocks []block
+	for i, message := range request.Messages {
+		if blocks = p.appendBlocks(blocks[:0], request, message); len(blocks) == 0 {
+			continue
+		}
+		role := "user"
+		if message.Role == contract.RoleAssistant {
+			role = "assistant"
+		}
+		body.Open(role, "content")
+		for j := range blocks {
+			body.Add(&blocks[j], blocks[j].kept)
+		}
+		if marked(request, i) {
+			body.Join(cacheMark)
+		}
+		body.Close()
+	}
+	return body.Bytes()
+}
+
+// marked puts a cache mark at the end of this request, and one where the last request
+// ended: the server looks back only twenty blocks from a mark for a cached prefix.
+func marked(request contract.Request, at int) bool {
+	rest := request.Messages[at+1:]
+	if request.Session == "" || request.Messages[at].Role == contract.RoleAssistant {
+		return false
+	}
+	if len(rest) == 0 {
+		return true
+	}
+	for _, later := range rest[1:] {
+		if later.Role == contract.RoleAssistant {
+			return false
+		}
+	}
+	return rest[0].Role == contract.RoleAssistant
+}
+
+func headOf(request contract.Request) *head {
+	head := &head{Model: request.Model.ID, Stream: true, MaxTokens: cmp.Or(request.Model.MaxOutput, min(assumedMaxTokens, request.Model.Context/2))}
+	for _, spec := range request.Tools {
+		head.Tools = append(head.Tools, tool{spec.Name, spec.Description, spec.Schema})
+	}
+	if request.System != "" {
+		system := wire.Encode(&block{Type: "text", Text: request.System})
+		if request.Session != "" {
+			system = wire.Join(system, cacheMark)
+		}
+		head.System = []json.RawMessage{system}
+	}
+
+	// A budget must be below max_tokens, and should leave room for an answer.
+	budget := min(wire.ThinkingBudget(request.Thinking), head.MaxTokens*3/4)
+	switch {
+	case request.Thinking != "" && request.Thinking != "off" && request.Model.Reasoning == "adaptive":
+		head.Thinking, head.OutputConfig = &thinking{Type: "adaptive", Display: "summarized"}, &outputConfig{request.Thinking}
+	case budget >= leastBudget:
+		head.Thinking = &thinking{Type: "enabled", Budget: budget}
+	default:
+		head.Temperature = request.Temperature // refused together with thinking
+	}
+	return head
+}
+
+func (p provider) appendBlocks(blocks []block, request contract.Request, message contract.Message) []block {
+	for i, part := range message.Parts {
+		kept := wire.Replay(format, request, message, part)
+		switch {
+		case part.Type == contract.PartText:
+			blocks = appendText(blocks, part.Text)
+		case part.Type == contract.PartImage:
+			blocks = append(blocks, imageBlock(part.Image))
+		case part.Type == contract.PartThinking && strings.HasPrefix(kept, `{"data":`):
+			blocks = append(blocks, block{Type: "redacted_thinking", kept: kept})
+		case part.Type == contract.PartThinking && kept != "":
+			blocks = append(blocks, block{Type: "thinking", Thinking: &message.Parts[i].Text, kept: kept})
+		case part.Type == contract.PartCall:
+			blocks = append(blocks, block{Type: "tool_use", ID: p.CallID(part.Call.ID), Name: part.Call.Tool, Input: part.Call.Args, kept: kept})
+		case part.Type == contract.PartResult:
+			blocks = append(blocks, p.resultBlock(part.Result))
+		}
+	}
+	return blocks
+}
+
+// appendText leaves out blank text, which the server refuses.
+func appendText(blocks []block, text string) []block {
+	if strings.TrimSpace(text) == "" {
+		return blocks
+	}
+	return append(blocks, block{Type: "text", Text: text})
+}
+
+func imageBlock(image contract.Image) block {
+	return block{Type: "image", Source: &source{"base64", image.MediaType, image.Data}}
+}
+
+func (p provider) resultBlock(result *contract.Result) block {
+	content := appendText(nil, result.Output)
+	for _, image := range result.Images {
+		content = append(content, imageBlock(image))
+	}
+	// An error with no content is refused.
+	return block{Type: "tool_result", ToolUseID: p.CallID(result.CallID), IsError: !result.OK && content != nil, Content: content}
+}

@@ -1,0 +1,186 @@
+package gemini
+
+import (
+	"encoding/json"
+	"strings"
+
+	"indus/engine/contract"
+	"indus/engine/wire"
+)
+
+// unsigned is what Google documents as the signature of a call that its model did not make.
+const unsigned = "skip_thought_signature_validator"
+
+type head struct {
+	GenerationConfig  generationConfig `json:"generationConfig"`
+	Tools             []tool           `json:"tools,omitempty"`
+	SystemInstruction *instruction     `json:"systemInstruction,omitempty"`
+}
+
+type generationConfig struct {
+	MaxOutputTokens int             `json:"maxOutputTokens,omitempty"`
+	Temperature     *float64        `json:"temperature,omitempty"`
+	ThinkingConfig  *thinkingConfig `json:"thinkingConfig,omitempty"`
+}
+
+type thinkingConfig struct {
+	IncludeThoughts bool   `json:"includeThoughts,omitempty"`
+	Budget          *int   `json:"thinkingBudget,omitempty"`
+	Level           string `json:"thinkingLevel,omitempty"`
+}
+
+type tool struct {
+	FunctionDeclarations []declaration `json:"functionDeclarations"`
+}
+
+type declaration struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"`
+}
+
+type instruction struct {
+	Parts []part `json:"parts"`
+}
+
+type part struct {
+	Text             *string           `json:"text,omitempty"`
+	Thought          bool              `json:"thought,omitempty"`
+	InlineData       *blob             `json:"inlineData,omitempty"`
+	FunctionCall     *functionCall     `json:"functionCall,omitempty"`
+	FunctionResponse *functionResponse `json:"functionResponse,omitempty"`
+	ThoughtSignature string            `json:"thoughtSignature,omitempty"`
+
+	kept string
+}
+
+type blob struct {
+	MimeType string `json:"mimeType"`
+	Data     []byte `json:"data"`
+}
+
+type functionCall struct {
+	ID   string          `json:"id,omitempty"`
+	Name string          `json:"name"`
+	Args json.RawMessage `json:"args"`
+}
+
+type functionResponse struct {
+	ID       string `json:"id,omitempty"`
+	Name     string `json:"name"`
+	Response struct {
+		Output *string `json:"output,omitempty"`
+		Error  *string `json:"error,omitempty"`
+	} `json:"response"`
+}
+
+func headOf(request contract.Request) *head {
+	head := &head{GenerationConfig: generationConfig{request.Model.MaxOutput, request.Temperature, thinkingOf(request)}}
+	if request.System != "" {
+		head.SystemInstruction = &instruction{[]part{{Text: &request.System}}}
+	}
+	var declarations []declaration
+	for _, spec := range request.Tools {
+		schema, parameters := wire.Lower(spec.Schema)
+		if !parameters {
+			schema = nil // an object with no properties is refused
+		}
+		declarations = append(declarations, declaration{spec.Name, spec.Description, schema})
+	}
+	if declarations != nil {
+		head.Tools = []tool{{declarations}}
+	}
+	return head
+}
+
+func thinkingOf(request contract.Request) *thinkingConfig {
+	switch level := request.Thinking; {
+	case level == "":
+		return nil
+	case level != "off" && request.Model.Reasoning == "effort":
+		return &thinkingConfig{IncludeThoughts: true, Level: strings.ToUpper(level)}
+	default:
+		return &thinkingConfig{IncludeThoughts: level != "off", Budget: new(wire.ThinkingBudget(level))}
+	}
+}
+
+func (p provider) body(request contract.Request) []byte {
+	body := p.Body(request, wire.Encode(headOf(request)), "contents")
+	var parts []part
+	ids := map[string]string{} // for the calls of the latest reply
+	for _, message := range request.Messages {
+		role := "user"
+		if message.Role == contract.RoleAssistant {
+			role, parts = "model", p.appendModel(parts[:0], request, message, ids)
+		} else {
+			parts = appendUser(parts[:0], message, ids)
+		}
+		if len(parts) == 0 {
+			continue
+		}
+		body.Open(role, "parts")
+		for i := range parts {
+			body.Add(&parts[i], parts[i].kept)
+		}
+		body.Close()
+	}
+	return body.Bytes()
+}
+
+// appendModel gives a call an id only if this model gave it one that tells it from the
+// reply's other calls. Without ids, results are matched to calls by their order.
+func (p provider) appendModel(parts []part, request contract.Request, message contract.Message, ids map[string]string) []part {
+	clear(ids)
+	for i, said := range message.Parts {
+		kept := wire.Replay(format, request, message, said)
+		switch {
+		case said.Type == contract.PartCall:
+			call := part{FunctionCall: &functionCall{Name: said.Call.Tool, Args: said.Call.Args}, kept: kept}
+			if message.Origin == request.Model.Name && said.Call.WireID != "" {
+				call.FunctionCall.ID = p.distinct(said.Call, ids)
+			}
+			if len(ids) == 0 && !strings.Contains(kept, `"thoughtSignature"`) { // the first call carries the signature
+				call.ThoughtSignature = unsigned
+			}
+			ids[said.Call.ID] = call.FunctionCall.ID
+			parts = append(parts, call)
+		case kept != "" || said.Type == contract.PartText && said.Text != "":
+			parts = append(parts, part{Text: &message.Parts[i].Text, Thought: said.Type == contract.PartThinking, kept: kept})
+		}
+	}
+	return parts
+}
+
+func (p provider) distinct(call *contract.Call, ids map[string]string) string {
+	for _, taken := range ids {
+		if taken == call.WireID {
+			return p.CallID(call.ID)
+		}
+	}
+	return call.WireID
+}
+
+// appendUser puts the results' images after all the results, where every model takes them.
+func appendUser(parts []part, message contract.Message, ids map[string]string) []part {
+	var images []part
+	for i, said := range message.Parts {
+		switch {
+		case said.Type == contract.PartImage:
+			parts = append(parts, part{InlineData: &blob{said.MediaType, said.Data}})
+		case said.Type == contract.PartResult:
+			response := &functionResponse{ID: ids[said.Result.CallID], Name: said.Result.Tool}
+			if said.Result.OK {
+				response.Response.Output = &said.Result.Output
+			} else {
+				response.Response.Error = &said.Result.Output
+			}
+			parts = append(parts, part{FunctionResponse: response})
+			for _, image := range said.Result.Images {
+				images = append(images, part{InlineData: &blob{image.MediaType, image.Data}})
+			}
+		case said.Text != "":
+			parts = append(parts, part{Text: &message.Parts[i].Text})
+		}
+	}
+	return append(parts, images...)
+}

@@ -1,0 +1,194 @@
+package openai
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	sdk "github.com/sashabaranov/go-openai"
+
+	"indus/engine/contract"
+	"indus/engine/wire"
+)
+
+// chunk is one event of a stream, or a whole reply. It is more tolerant than go-openai's.
+type chunk struct {
+	Choices []struct {
+		Delta        delta            `json:"delta"`
+		Message      *delta           `json:"message"`
+		FinishReason sdk.FinishReason `json:"finish_reason"`
+		Error        json.RawMessage  `json:"error"`
+	} `json:"choices"`
+	Usage *usage          `json:"usage"`
+	Error json.RawMessage `json:"error"`
+}
+
+type delta struct {
+	Content          json.RawMessage `json:"content"` // a string, or a list of parts
+	Refusal          string          `json:"refusal"`
+	ReasoningContent string          `json:"reasoning_content"`
+	Reasoning        string          `json:"reasoning"`
+	ReasoningDetails []wire.Fields   `json:"reasoning_details"`
+	ToolCalls        []wire.Fields   `json:"tool_calls"`
+}
+
+type usage struct {
+	Prompt     int `json:"prompt_tokens"`
+	Completion int `json:"completion_tokens"`
+	Total      int `json:"total_tokens"`
+	CacheHits  int `json:"prompt_cache_hit_tokens"`
+	Details    struct {
+		Cached  int `json:"cached_tokens"`
+		Written int `json:"cache_write_tokens"`
+	} `json:"prompt_tokens_details"`
+}
+
+func (u *usage) counted() contract.Usage {
+	read := cmp.Or(u.Details.Cached, u.CacheHits)
+	return contract.Usage{
+		Input:      max(u.Prompt-read-u.Details.Written, 0),
+		Output:     max(u.Completion, u.Total-u.Prompt), // some count reasoning in the total alone
+		CacheRead:  read,
+		CacheWrite: u.Details.Written,
+	}
+}
+
+// reply gathers chunks into at most one thought and one text, and the calls.
+type reply struct {
+	*wire.Draft
+	text, thought *wire.Piece
+	thoughtField  string
+	details       []wire.Fields
+	calls         []*call
+	chunk         chunk // reused, to spare an allocation for each
+}
+
+func (r *reply) take(data []byte) error {
+	clear(r.chunk.Choices)
+	r.chunk = chunk{Choices: r.chunk.Choices[:0]}
+	if err := wire.Decode(data, &r.chunk); err != nil {
+		return err
+	}
+	if wire.Present(r.chunk.Error) {
+		return wire.Classify(0, nil, data)
+	}
+	if r.chunk.Usage != nil {
+		r.Usage = r.chunk.Usage.counted()
+	}
+	if len(r.chunk.Choices) == 0 {
+		return nil
+	}
+	choice := &r.chunk.Choices[0]
+	if wire.Present(choice.Error) {
+		return wire.Classify(0, nil, choice.Error)
+	}
+	switch choice.FinishReason {
+	case "error", "abort", "network_error", "insufficient_system_resource":
+		return wire.Transient("the server gave up on the reply (%s)", choice.FinishReason)
+	case sdk.FinishReasonLength, "model_length":
+		r.Truncated = true
+	case sdk.FinishReasonContentFilter:
+		r.Refusal = string(choice.FinishReason)
+	}
+	r.Ended = r.Ended || choice.FinishReason != ""
+	if choice.Message != nil && r.text == nil && r.calls == nil { // a whole reply, and no echo of a streamed one
+		r.Ended = true
+		return r.add(choice.Message)
+	}
+	return r.add(&choice.Delta)
+}
+
+func (r *reply) add(delta *delta) error {
+	if delta.ReasoningContent != "" {
+		r.think("reasoning_content", delta.ReasoningContent)
+	} else if delta.Reasoning != "" {
+		r.think("reasoning", delta.Reasoning)
+	}
+	for _, detail := range delta.ReasoningDetails {
+		r.think("", "")
+		r.addDetail(detail)
+	}
+	if err := r.addContent(delta.Content); err != nil {
+		return err
+	}
+	r.say(delta.Refusal)
+	for _, fragment := range delta.ToolCalls {
+		if err := r.addCall(fragment); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reply) addContent(raw json.RawMessage) error {
+	if !wire.Present(raw) || raw[0] != '[' {
+		r.say(wire.String(raw))
+		return nil
+	}
+	var parts []struct {
+		Text     string `json:"text"`
+		Thinking []struct {
+			Text string `json:"text"`
+		} `json:"thinking"`
+	}
+	err := wire.Decode(raw, &parts)
+	for _, part := range parts {
+		for _, thought := range part.Thinking {
+			r.think("", thought.Text)
+		}
+		r.say(part.Text)
+	}
+	return err
+}
+
+func (r *reply) say(text string) {
+	if text != "" && r.text == nil {
+		r.text = r.Begin(contract.PartText)
+	}
+	r.Write(r.text, text)
+}
+
+func (r *reply) think(field, text string) {
+	if r.thought == nil {
+		r.thought = r.Begin(contract.PartThinking)
+	}
+	r.thoughtField = cmp.Or(r.thoughtField, field)
+	r.Write(r.thought, text)
+}
+
+// addDetail rejoins a reasoning block that came in fragments, since its signature is for the whole.
+func (r *reply) addDetail(fragment wire.Fields) {
+	var last wire.Fields
+	if len(r.details) > 0 {
+		last = r.details[len(r.details)-1]
+	}
+	same := func(name string) bool { return slices.Equal(last[name], fragment[name]) }
+	if last == nil || !same("type") || !same("index") || wire.Present(fragment["data"]) {
+		last = wire.Fields{}
+		r.details = append(r.details, last)
+	}
+	for name, value := range fragment {
+		old := last[name]
+		if (name == "text" || name == "summary") && isString(old) && isString(value) {
+			last[name] = append(old[:len(old)-1], value[1:]...)
+		} else if old == nil || wire.String(value) != "" {
+			last[name] = slices.Clone(value)
+		}
+	}
+}
+
+func isString(raw json.RawMessage) bool { return len(raw) > 0 && raw[0] == '"' }
+
+// keep puts with each piece what the model must be given back.
+func (r *reply) keep() {
+	if r.thought != nil {
+		kept := wire.Fields{"field": wire.Encode(r.thoughtField)}
+		if r.details != nil {
+			kept["details"] = wire.Encode(r.details)
+		}
+		r.thought.Opaque = kept.Keep(format)
+	}
+	for _, call := range r.calls {
+		call.Opaque = call.fields.Keep(format, "index", "id", "type", "function")
+	}
+}

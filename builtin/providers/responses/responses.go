@@ -1,0 +1,28 @@
+// Package responses speaks OpenAI's Responses format. Nothing is stored on the
+// server: reasoning comes back encrypted, and is replayed untouched.
+package responses
+
+import (
+	"context"
+
+	"indus/engine/contract"
+	"indus/engine/wire"
+)
+
+const format = "openai-responses"
+
+type provider struct {
+	*wire.Client
+}
+
+// New returns a provider for api = "openai-responses".
+func New(endpoint contract.Endpoint) contract.Provider { return provider{wire.NewClient(endpoint)} }
+
+func (p provider) Stream(ctx context.Context, request contract.Request, emit contract.Emit) (contract.Reply, error) {
+	reply := &reply{Draft: wire.NewDraft(emit)}
+	stream, err := p.Post(ctx, p.URL("/responses"), p.body(request), wire.Bearer)
+	if err == nil {
+		err = wire.Read(stream, reply.take)
+	}
+	return reply.Finish(ctx, err)
+}

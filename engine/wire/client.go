@@ -1,0 +1,172 @@
+// Package wire holds what the wire formats share: sending a request, reading its
+// event stream, assembling the reply, and classing a failure.
+package wire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"indus/engine/contract"
+)
+
+const (
+	maxErrorBytes = 64 << 10
+	maxReplyBytes = 256 << 20
+	drainPatience = 100 * time.Millisecond
+)
+
+var errSilent = errors.New("silent for too long")
+
+var sharedClient = sync.OnceValue(func() *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+			ForceAttemptHTTP2:   true,
+			MaxIdleConnsPerHost: 32,
+			IdleConnTimeout:     90 * time.Second,
+			TLSHandshakeTimeout: 30 * time.Second,
+			ReadBufferSize:      16 << 10,
+		},
+		// A redirect would carry the key to a host that nobody configured.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+})
+
+// Client talks to one provider. It is safe for concurrent use.
+type Client struct {
+	contract.Endpoint
+	answered atomic.Bool
+}
+
+// NewClient returns a client that has opened nothing yet.
+func NewClient(endpoint contract.Endpoint) *Client { return &Client{Endpoint: endpoint} }
+
+// Post sends a JSON body. Sign puts the provider's key, if it has one, in the headers.
+func (c *Client) Post(ctx context.Context, url string, body []byte, sign func(header http.Header, key string)) (*Stream, error) {
+	return c.Send(ctx, http.MethodPost, url, body, sign)
+}
+
+// Bearer signs a request in the usual way.
+func Bearer(header http.Header, key string) {
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+}
+
+// Send makes one request. Any answer but a success is a *contract.Fault.
+func (c *Client) Send(ctx context.Context, method, url string, body []byte, sign func(header http.Header, key string)) (*Stream, error) {
+	key, declared, err := c.Auth(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+	if err != nil {
+		cancel(nil)
+		return nil, Fatal("cannot use its base_url: %v", err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "indus")
+	sign(request.Header, key)
+	for name, value := range declared {
+		request.Header.Set(name, value)
+	}
+
+	stream := &Stream{ctx: ctx, cancel: cancel, idle: c.Block.IdleTimeout, body: http.NoBody}
+	stream.watchdog = time.AfterFunc(time.Hour, func() { cancel(errSilent) })
+	stream.heard()
+	response, err := sharedClient().Do(request)
+	if err != nil {
+		defer stream.Close()
+		return nil, c.unsent(stream, err)
+	}
+	c.answered.Store(true)
+	stream.body = response.Body
+	if response.StatusCode >= http.StatusMultipleChoices {
+		defer stream.Close()
+		text, _ := io.ReadAll(io.LimitReader(stream, maxErrorBytes))
+		return nil, Classify(response.StatusCode, response.Header, text)
+	}
+	return stream, nil
+}
+
+// unsent classes a request that got no answer. A server that has answered before
+// may be restarting; one that was never reached is most likely not there.
+func (c *Client) unsent(stream *Stream, err error) error {
+	var failed *net.OpError
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &failed) && failed.Op != "dial"
+	if hungUp || c.answered.Load() || stream.ctx.Err() != nil {
+		return stream.broken(err)
+	}
+	return Fatal("cannot reach %s: %v. Check that the server is running, and the provider's base_url", c.Block.BaseURL, errors.Unwrap(err))
+}
+
+// Stream is the body of a successful response, under the provider's idle deadline.
+type Stream struct {
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	body     io.ReadCloser
+	idle     time.Duration
+	watchdog *time.Timer
+	received int
+}
+
+// Read reads the body. Its error is io.EOF or a *contract.Fault.
+func (s *Stream) Read(p []byte) (int, error) {
+	n, err := s.body.Read(p)
+	s.heard()
+	switch s.received += n; {
+	case s.received > maxReplyBytes:
+		return n, Fatal("the reply is longer than %d MiB", maxReplyBytes>>20)
+	case err == nil || errors.Is(err, io.EOF):
+		return n, err
+	}
+	return n, s.broken(err)
+}
+
+// Drain reads past the reply's last event, so that the connection can be used again.
+func (s *Stream) Drain() {
+	s.watchdog.Reset(drainPatience)
+	_, _ = io.CopyN(io.Discard, s.body, maxErrorBytes)
+}
+
+// Close ends the request.
+func (s *Stream) Close() error {
+	s.watchdog.Stop()
+	defer s.cancel(nil)
+	return s.body.Close()
+}
+
+func (s *Stream) heard() {
+	if s.idle > 0 {
+		s.watchdog.Reset(s.idle)
+	} else {
+		s.watchdog.Stop()
+	}
+}
+
+func (s *Stream) broken(err error) error {
+	if errors.Is(context.Cause(s.ctx), errSilent) {
+		return Transient("the server sent nothing for %s, which is the provider's idle_timeout", s.idle)
+	}
+	return Transient("the connection broke: %v", err)
+}
+
+// Fatal returns a fault that trying again will not mend.
+func Fatal(format string, args ...any) *contract.Fault {
+	return &contract.Fault{Class: contract.FaultFatal, Message: fmt.Sprintf(format, args...)}
+}
+
+// Transient returns a fault that is worth another try.
+func Transient(format string, args ...any) *contract.Fault {
+	return &contract.Fault{Class: contract.FaultTransient, Message: fmt.Sprintf(format, args...)}
+}

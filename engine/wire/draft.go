@@ -1,0 +1,154 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"indus/engine/contract"
+)
+
+// Draft is a reply that is still arriving.
+type Draft struct {
+	Usage     contract.Usage
+	Ended     bool   // the server has said that the reply is whole
+	Truncated bool   // it stopped at its output limit
+	Refusal   string // the reason, when a filter stopped it
+
+	emit   contract.Emit
+	pieces []*Piece
+}
+
+// Piece is one part of a Draft. The text of a call is its arguments.
+type Piece struct {
+	Type   contract.PartType
+	Tool   string
+	WireID string
+	Opaque string
+	Text   strings.Builder
+}
+
+// NewDraft returns an empty draft that emits its text and thinking as they are written.
+func NewDraft(emit contract.Emit) *Draft { return &Draft{emit: emit} }
+
+// Begin adds a piece.
+func (d *Draft) Begin(kind contract.PartType) *Piece {
+	piece := &Piece{Type: kind}
+	d.pieces = append(d.pieces, piece)
+	return piece
+}
+
+// Continue returns the last piece, if it is of this kind, and otherwise begins one.
+func (d *Draft) Continue(kind contract.PartType) *Piece {
+	if n := len(d.pieces); n > 0 && d.pieces[n-1].Type == kind {
+		return d.pieces[n-1]
+	}
+	return d.Begin(kind)
+}
+
+// Write adds to a piece.
+func (d *Draft) Write(piece *Piece, delta string) {
+	if delta == "" {
+		return
+	}
+	piece.Text.WriteString(delta)
+	switch piece.Type {
+	case contract.PartText:
+		d.emit(contract.Event{Type: contract.EventText, Delta: delta})
+	case contract.PartThinking:
+		d.emit(contract.Event{Type: contract.EventThinking, Delta: delta})
+	}
+}
+
+// Read hands each event of a stream to take, until that returns false, and closes the stream.
+func Read(stream *Stream, take func(event []byte) (more bool, err error)) error {
+	defer stream.Close()
+	for event, err := range Events(stream) {
+		if err != nil {
+			return err
+		}
+		if string(event) == "[DONE]" { // gateways add this to formats that do not have it
+			break
+		}
+		more, err := take(event)
+		if err != nil {
+			return err
+		}
+		if !more {
+			break
+		}
+	}
+	stream.Drain()
+	return nil
+}
+
+// Finish returns what Provider.Stream should, given how the reading ended.
+func (d *Draft) Finish(ctx context.Context, err error) (contract.Reply, error) {
+	reply := contract.Reply{
+		Message:   contract.Message{Role: contract.RoleAssistant},
+		Spend:     contract.Spend{Usage: d.Usage},
+		Truncated: d.Truncated,
+	}
+	if err == nil && !d.Ended {
+		err = Transient("the reply ended before it was whole")
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		for _, piece := range d.pieces {
+			if piece.Type == contract.PartText && piece.Text.Len() > 0 {
+				reply.Message.Parts = append(reply.Message.Parts, contract.Part{Type: piece.Type, Text: piece.Text.String()})
+			}
+		}
+		return reply, ctx.Err()
+	case err != nil:
+		return contract.Reply{}, err
+	}
+
+	reply.Message.Parts = d.parts()
+	if d.Refusal == "" {
+		return reply, nil
+	}
+	refusal := Fatal("the provider stopped the reply (%s)", d.Refusal)
+	if reply.Message.Text() == "" {
+		return contract.Reply{}, refusal
+	}
+	d.emit(contract.Event{Type: contract.EventNotice, Level: contract.LevelWarning, Text: refusal.Message})
+	return reply, nil
+}
+
+func (d *Draft) parts() []contract.Part {
+	var parts []contract.Part
+	for i, piece := range d.pieces {
+		part := contract.Part{Type: piece.Type, Opaque: piece.Opaque}
+		switch {
+		case piece.Type == contract.PartCall && (piece.Tool != "" || piece.Text.Len() > 0):
+			part.Call = piece.call(d.Truncated && i == len(d.pieces)-1)
+		case piece.Type != contract.PartCall && (piece.Text.Len() > 0 || piece.Opaque != ""):
+			part.Text = piece.Text.String()
+		default:
+			continue
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// call never mends arguments: what is no JSON object is kept as Malformed, and is not run.
+func (p *Piece) call(cutOff bool) *contract.Call {
+	call := &contract.Call{Tool: p.Tool, WireID: p.WireID, Args: json.RawMessage("{}")}
+	if call.Tool == "" {
+		call.Tool = "unnamed" // no provider takes a nameless call back
+	}
+	var compact bytes.Buffer
+	switch args := strings.ToValidUTF8(strings.TrimSpace(p.Text.String()), "\ufffd"); {
+	case args == "" && cutOff:
+		call.Malformed = "(cut off before its arguments)"
+	case args == "" || args == "null":
+	case args[0] == '{' && json.Compact(&compact, []byte(args)) == nil:
+		call.Args = compact.Bytes()
+	default:
+		call.Malformed = args
+	}
+	return call
+}
