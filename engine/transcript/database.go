@@ -47,7 +47,8 @@ func withDatabase(path string, mode access, use func(*bolt.DB) error) (err error
 		NoStatistics: true,
 		NoGrowSync:   true, // the commit's own sync covers the file's new size
 		OpenFile: func(path string, _ int, permission os.FileMode) (_ *os.File, err error) {
-			file, err = os.OpenFile(path, int(mode), permission)
+			// O_NONBLOCK means nothing to a regular file, but spares Go four calls to set and clear it.
+			file, err = os.OpenFile(path, int(mode)|syscall.O_NONBLOCK, permission)
 			return file, err
 		},
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -42,13 +43,12 @@ func (s *Store) own(id string) (*owner, error) {
 			return nil, err
 		}
 		if taken != nil {
-			// The number only serves the message below.
-			_ = os.WriteFile(s.lockFile(id), []byte(strconv.Itoa(os.Getpid())), 0o600)
+			taken.sign()
 			return taken, nil
 		}
 	}
 	written, _ := os.ReadFile(s.lockFile(id))
-	pid, _ := strconv.Atoi(string(written))
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(written)))
 	return nil, &OwnedError{Session: id, PID: pid}
 }
 
@@ -63,6 +63,15 @@ func (s *Store) tryOwn(id string) (*owner, error) {
 		return nil, nil
 	}
 	return taken, nil
+}
+
+// sign names this process in the lock file, for the message that others show.
+// It overwrites, since ext4 flushes a file that was truncated when it is closed.
+func (o *owner) sign() {
+	if file, err := os.OpenFile(o.lock.Path(), os.O_WRONLY, 0); err == nil {
+		fmt.Fprintf(file, "%10d\n", os.Getpid())
+		file.Close()
+	}
 }
 
 // holds reports whether the locked file is still the one at its path.
