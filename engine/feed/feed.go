@@ -5,65 +5,78 @@ package feed
 import (
 	"context"
 	"io"
+	"slices"
+	"sort"
 	"sync"
 
 	"indus/engine/contract"
 )
 
-// The bytes of events that are kept for latecomers, and that one client may leave unread.
 const (
-	historyLimit = 1 << 20
-	backlogLimit = 32 << 20
+	historyBytes = 512 << 10 // kept for clients that come late, or come back
+	backlogBytes = 32 << 20  // kept for a slow client, before it is cut off
+	batchEvents  = 256
 )
 
-// Feed is a stream of events, each with its Seq already set. The zero value is ready to use.
+// Feed is a stream of events, each with its Seq already set. Its clients share
+// one log, and each has a place in it. The zero value is ready to use.
 type Feed struct {
 	mu      sync.Mutex
-	history queue
+	records []record
+	bytes   int
 	readers map[*reader]bool
-	end     error
+	closed  bool
 }
 
-type queue struct {
-	events []*contract.Event
-	bytes  int
+// record is an event in little space: a run of deltas shares one template.
+type record struct {
+	seq      uint64
+	delta    string
+	template *contract.Event
+	size     int // an estimate of the memory that it adds
 }
 
-func (q *queue) push(event *contract.Event) {
-	q.events = append(q.events, event)
-	q.bytes += size(event)
-}
-
-func (q *queue) dropOldest() {
-	q.bytes -= size(q.events[0])
-	q.events[0] = nil
-	q.events = q.events[1:]
-}
-
-// size estimates the memory that an event holds.
-func size(e *contract.Event) int {
-	const fixed = 640
-	return fixed + len(e.Input) + len(e.Delta) + len(e.Text) + len(e.Args) + len(e.Output) + len(e.Diff)
-}
-
-// Publish queues an event for every subscription.
+// Publish adds an event.
 func (f *Feed) Publish(event contract.Event) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.end != nil {
+	if f.closed {
 		return
 	}
-	f.history.push(&event)
-	for f.history.bytes > historyLimit && len(f.history.events) > 1 {
-		f.history.dropOldest()
+	next := record{seq: event.Seq, delta: event.Delta, size: 40 + len(event.Delta)}
+	if last := len(f.records) - 1; last >= 0 && continues(f.records[last].template, &event) {
+		next.template = f.records[last].template
+	} else {
+		next.template = new(event)
+		next.size += 700 + len(event.Args) + len(event.Output) + len(event.Diff) + len(event.Input) + len(event.Text)
 	}
+	f.records = append(f.records, next)
+	f.bytes += next.size
+	f.trim()
 	for r := range f.readers {
-		if r.backlog.bytes > backlogLimit {
-			r.backlog = queue{}
-			r.finish(contract.ErrBehind)
-			continue
+		r.wake()
+	}
+}
+
+func continues(last, next *contract.Event) bool {
+	return next.Delta != "" && last.Type == next.Type && last.Session == next.Session && last.ID == next.ID
+}
+
+func (f *Feed) trim() {
+	for f.bytes > historyBytes && len(f.records) > 1 {
+		oldest := f.records[0]
+		for r := range f.readers {
+			if r.read >= oldest.seq {
+				continue
+			}
+			if f.bytes <= backlogBytes {
+				return
+			}
+			r.detach(nil, contract.ErrBehind)
 		}
-		r.offer(&event)
+		f.bytes -= oldest.size
+		f.records[0] = record{}
+		f.records = f.records[1:]
 	}
 }
 
@@ -71,18 +84,14 @@ func (f *Feed) Publish(event contract.Event) {
 func (f *Feed) Subscribe(after uint64) contract.Subscription {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	r := &reader{feed: f, wake: make(chan struct{}, 1), end: f.end}
-	for _, event := range f.history.events {
-		if event.Seq > after {
-			r.offer(event)
-		}
+	r := &reader{feed: f, ready: make(chan struct{}, 1)}
+	if len(f.records) > 0 {
+		r.read = min(after, f.records[len(f.records)-1].seq)
 	}
-	if f.end == nil {
-		if f.readers == nil {
-			f.readers = map[*reader]bool{}
-		}
-		f.readers[r] = true
+	if f.readers == nil {
+		f.readers = map[*reader]bool{}
 	}
+	f.readers[r] = true
 	return r
 }
 
@@ -90,38 +99,42 @@ func (f *Feed) Subscribe(after uint64) contract.Subscription {
 func (f *Feed) Close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.end = io.EOF
+	f.closed = true
 	for r := range f.readers {
-		r.finish(io.EOF)
+		r.wake()
 	}
 }
 
-// reader is one subscription. The feed's lock guards it.
+// reader is a client's place in the log. The feed's lock guards it.
 type reader struct {
-	feed    *Feed
-	wake    chan struct{}
-	backlog queue
-	end     error
+	feed  *Feed
+	read  uint64 // the last event taken
+	ready chan struct{}
+
+	// Once it has left the feed: what it has still to read, and the error that follows.
+	rest []record
+	end  error
 }
 
-func (r *reader) offer(event *contract.Event) {
-	r.backlog.push(event)
-	r.signal()
-}
-
-func (r *reader) finish(end error) {
-	delete(r.feed.readers, r)
-	if r.end == nil {
-		r.end = end
-	}
-	r.signal()
-}
-
-func (r *reader) signal() {
+func (r *reader) wake() {
 	select {
-	case r.wake <- struct{}{}:
+	case r.ready <- struct{}{}:
 	default:
 	}
+}
+
+func (r *reader) unread() []record {
+	records := r.feed.records
+	if r.end != nil {
+		records = r.rest
+	}
+	return records[sort.Search(len(records), func(i int) bool { return records[i].seq > r.read }):]
+}
+
+func (r *reader) detach(rest []record, end error) {
+	r.rest, r.end = rest, end
+	delete(r.feed.readers, r)
+	r.wake()
 }
 
 // Next returns what is queued even when ctx is done, so that a client can drain without waiting.
@@ -131,8 +144,11 @@ func (r *reader) Next(ctx context.Context) ([]contract.Event, error) {
 			return events, err
 		}
 		select {
-		case <-r.wake:
+		case <-r.ready:
 		case <-ctx.Done():
+			if events, err := r.take(); len(events) > 0 || err != nil {
+				return events, err
+			}
 			return nil, ctx.Err()
 		}
 	}
@@ -140,15 +156,19 @@ func (r *reader) Next(ctx context.Context) ([]contract.Event, error) {
 
 func (r *reader) take() ([]contract.Event, error) {
 	r.feed.mu.Lock()
-	queued, end := r.backlog.events, r.end
-	r.backlog = queue{}
-	r.feed.mu.Unlock()
-	if len(queued) == 0 {
-		return nil, end
+	defer r.feed.mu.Unlock()
+	unread := r.unread()
+	if len(unread) == 0 {
+		if r.end == nil && r.feed.closed {
+			return nil, io.EOF
+		}
+		return nil, r.end
 	}
-	events := make([]contract.Event, len(queued))
-	for i, event := range queued {
-		events[i] = *event
+	events := make([]contract.Event, min(len(unread), batchEvents))
+	for i := range events {
+		events[i] = *unread[i].template
+		events[i].Seq, events[i].Delta = unread[i].seq, unread[i].delta
+		r.read = unread[i].seq
 	}
 	return events, nil
 }
@@ -156,5 +176,7 @@ func (r *reader) take() ([]contract.Event, error) {
 func (r *reader) Close() {
 	r.feed.mu.Lock()
 	defer r.feed.mu.Unlock()
-	r.finish(io.EOF)
+	if r.end == nil {
+		r.detach(slices.Clone(r.unread()), io.EOF)
+	}
 }

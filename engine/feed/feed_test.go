@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -42,7 +43,33 @@ func TestMemoryIsBoundedWhenAClientStalls(t *testing.T) {
 	if _, err := stalled.Next(t.Context()); !errors.Is(err, contract.ErrBehind) {
 		t.Errorf("the stalled client: %v", err)
 	}
-	if kept, _ := f.Subscribe(0).Next(t.Context()); len(kept) != 10 || kept[9].Seq != 1000 {
-		t.Errorf("%d events are kept, want the last 10", len(kept))
+	if kept, _ := f.Subscribe(0).Next(t.Context()); len(kept) != 5 || kept[4].Seq != 1000 {
+		t.Errorf("%d events are kept, want the last 5", len(kept))
+	}
+}
+
+func TestAClosedSubscriptionKeepsWhatItHadQueued(t *testing.T) {
+	var f Feed
+	subscription := f.Subscribe(0)
+	for seq := range uint64(20_000) {
+		f.Publish(contract.Event{Seq: seq + 1, Delta: strconv.FormatUint(seq+1, 10)})
+	}
+	subscription.Close()
+	publish(&f, 20_001, 20_010, strings.Repeat("x", 100_000))
+
+	var last uint64
+	for {
+		events, err := subscription.Next(t.Context())
+		for _, event := range events {
+			if last++; event.Seq != last || event.Delta != strconv.FormatUint(last, 10) {
+				t.Fatalf("event %d is %d, %q", last, event.Seq, event.Delta)
+			}
+		}
+		if err != nil {
+			break
+		}
+	}
+	if last != 20_000 {
+		t.Errorf("read to %d", last)
 	}
 }

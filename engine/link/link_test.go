@@ -75,7 +75,7 @@ func TestRequestsBeginInTheOrderTheyCame(t *testing.T) {
 	for range 200 {
 		got := exchange(t, request(1, "rename", `{"title":"t"}`)+request(2, "snapshot", "null")+
 			request(3, "submit", `{"input":"wait"}`)+request(4, "abort", "{}"))
-		if got[1] != "2 ok t" || !slices.Contains(got, "3 ok interrupted") {
+		if !slices.Contains(got, "2 ok t") || !slices.Contains(got, "3 ok interrupted") {
 			t.Fatalf("got %q", got)
 		}
 	}

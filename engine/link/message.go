@@ -18,7 +18,7 @@ const (
 	CodeInvalidRequest = -32600
 	CodeUnknownMethod  = -32601
 	CodeBadParams      = -32602
-	CodeFailed         = -32000
+	CodeFailed         = -32603
 	CodeBusy           = -32001
 	CodeNotFound       = -32002
 )

@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"indus/engine/contract"
@@ -28,12 +29,15 @@ func (r *Relay) Run(ctx context.Context, events contract.Subscription, deliver f
 	defer events.Close()
 	for ctx.Err() == nil {
 		round, flushes := r.nextRound(ctx)
-		batch, err := events.Next(round)
-		if err != nil && round.Err() == nil {
-			return err
-		}
-		if len(batch) > 0 {
-			if err := deliver(batch); err != nil {
+		for ctx.Err() == nil {
+			batch, err := events.Next(round)
+			if err != nil && errors.Is(err, round.Err()) {
+				break
+			}
+			if err == nil {
+				err = deliver(batch)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -44,7 +48,8 @@ func (r *Relay) Run(ctx context.Context, events contract.Subscription, deliver f
 	return context.Cause(ctx)
 }
 
-// nextRound returns the context of one read. It is already done when a flush is waiting.
+// nextRound returns the context of the next reads, which a flush ends. With one
+// waiting it is done already, so the round takes what is queued and no more.
 func (r *Relay) nextRound(ctx context.Context) (context.Context, []chan struct{}) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

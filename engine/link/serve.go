@@ -22,22 +22,22 @@ const headStart = 250 * time.Millisecond
 // writing and has had its answers. It closes the stream, and not the session.
 func Serve(ctx context.Context, session contract.Session, stream io.ReadWriteCloser) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	s := &server{session: session, wire: newWire(stream, MaxRequest), relay: NewRelay(), stop: stop}
+	s := &server{session: session, wire: newWire(stream, MaxRequest), relay: NewRelay(), responses: make(chan message, 64)}
 	requests := make(chan message)
 
 	// Closing standard input does not end a read of it, so nothing waits for this goroutine.
 	go s.read(ctx, requests)
 	events := session.Subscribe(0)
-	var relaying sync.WaitGroup
-	relaying.Go(func() { stop(s.relay.Run(ctx, events, s.notify)) })
+	var writing sync.WaitGroup
+	writing.Go(func() { stop(s.relay.Run(ctx, events, s.notify)) })
+	writing.Go(func() { s.respond(stop) })
 	hangUp := sync.OnceValue(stream.Close)
 	context.AfterFunc(ctx, func() { hangUp() })
 
 	s.dispatch(ctx, requests)
 	s.running.Wait()
-	s.relay.Flush()
-	stop(io.EOF)
-	relaying.Wait()
+	close(s.responses)
+	writing.Wait()
 	hangUp()
 	if err := context.Cause(ctx); !errors.Is(err, io.EOF) && !errors.Is(err, context.Canceled) {
 		return err
@@ -50,7 +50,8 @@ type server struct {
 	wire    *wire
 	relay   *Relay
 	running sync.WaitGroup
-	stop    context.CancelCauseFunc
+	// responses wait here for their events, so that a flood of those cannot hold up an abort.
+	responses chan message
 }
 
 func (s *server) read(ctx context.Context, requests chan<- message) {
@@ -113,10 +114,18 @@ func (s *server) answer(ctx context.Context, request message) {
 	if err != nil {
 		response = message{ID: request.ID, Error: ErrorOf(err)}
 	}
-	s.relay.Flush()
-	if err := s.wire.write(response); err != nil {
-		s.stop(err)
+	s.responses <- response
+}
+
+func (s *server) respond(stop context.CancelCauseFunc) {
+	for response := range s.responses {
+		s.relay.Flush()
+		if err := s.wire.write(response); err != nil {
+			stop(err)
+		}
 	}
+	s.relay.Flush()
+	stop(io.EOF)
 }
 
 // Params returns an empty object for parameters that a client left out.

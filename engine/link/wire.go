@@ -10,7 +10,7 @@ import (
 	"sync"
 )
 
-// MaxRequest is the size of the largest request, in bytes, on any channel. It has room for images.
+// MaxRequest is the size of the largest request, in bytes. It has room for images.
 const MaxRequest = 32 << 20
 
 // maxAnswer is larger, since an answer may hold a whole conversation.
@@ -108,8 +108,13 @@ func (w *wire) write(messages ...message) error {
 			return err
 		}
 	}
+	_, err := w.Write(lines.Bytes())
+	return err
+}
+
+// Write sends whole lines.
+func (w *wire) Write(lines []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	_, err := w.out.Write(lines.Bytes())
-	return err
+	return w.out.Write(lines)
 }
