@@ -15,7 +15,7 @@ type document struct {
 
 func writeMarkdown(out io.Writer, story story) {
 	d := &document{out}
-	fmt.Fprintf(out, "# %s\n\n", literal(story.title))
+	fmt.Fprintf(out, "# %s\n\n- Session: %s\n", literal(story.title), literal(story.id))
 	for _, fact := range story.facts {
 		fmt.Fprintf(out, "- %s: %s\n", fact.label, literal(fact.value))
 	}

@@ -55,7 +55,7 @@ func writePage(out io.Writer, story story, palette *palette) {
 	p := &page{out: out, palette: palette}
 	p.write(head, story.title)
 	p.write(markup("<style>\n" + palette.variables() + styleSheet + "</style>\n</head>\n<body>\n"))
-	p.write("<header><p class=\"brand\">indus</p>\n<h1>%s</h1>\n<dl>", story.title)
+	p.write("<header><p class=\"brand\">indus <span>%s</span></p>\n<h1>%s</h1>\n<dl>", story.id, story.title)
 	for _, fact := range story.facts {
 		p.write("<div><dt>%s</dt><dd>%s</dd></div>", fact.label, fact.value)
 	}

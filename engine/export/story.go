@@ -17,6 +17,7 @@ import (
 
 // story is a session as a person reads it, which both HTML and Markdown tell.
 type story struct {
+	id    string
 	title string
 	facts []fact
 	turns []turn
@@ -81,10 +82,9 @@ func newStory(info contract.SessionInfo, path []contract.Entry) story {
 		{"Tokens", grouped(state.Usage.Total())},
 		{"Cost", dollars(state.CostUSD)},
 		{"Folder", info.Cwd},
-		{"Session", info.ID},
 	}
 	facts = slices.DeleteFunc(facts, func(f fact) bool { return f.value == "" || f.value == "0" })
-	return story{headline(cmp.Or(title, info.ID), 100), facts, turns}
+	return story{info.ID, headline(cmp.Or(title, info.ID), 100), facts, turns}
 }
 
 // teller sorts entries into turns.
@@ -258,7 +258,7 @@ func (a *action) outcome() string {
 // headline returns text as one clean line of at most limit runes.
 func headline(text string, limit int) string {
 	if line := []rune(ansi.Line(text)); len(line) > limit {
-		return string(line[:limit-1]) + "…"
+		return strings.TrimSpace(string(line[:limit-1])) + "…"
 	}
 	return ansi.Line(text)
 }

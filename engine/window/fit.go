@@ -57,7 +57,8 @@ func Fit(ctx context.Context, options Options) (*contract.Compaction, error) {
 			return nil, err
 		}
 	}
-	if !options.Force {
+	// Pruning is no answer to results that the model has yet to read.
+	if !options.Force && len(plan.old) < len(plan.view.steps) {
 		if pruned := (contract.Compaction{Pruned: plan.through}); plan.sizeWith(pruned) <= plan.share(prunedShare) {
 			return plan.measured(pruned), nil
 		}

@@ -17,7 +17,7 @@ func Tokens(bytes int) int { return (bytes + bytesPerToken - 1) / bytesPerToken 
 func Used(path []contract.Entry, fixedBytes int) int {
 	compaction := compactionOf(path)
 	all, since := fixedBytes+len(compaction.Summary), 0 // bytes of the whole request, and of what follows the count
-	counted := 0
+	counted, pinned := 0, 0
 	for i := range path {
 		entry := &path[i]
 		size := 0
@@ -26,6 +26,10 @@ func Used(path []contract.Entry, fixedBytes int) int {
 			if entry.Message.Role == contract.RoleTool && entry.ID <= compaction.Pruned {
 				size = min(size, shortOutput)
 			}
+		}
+		if entry.Pins != nil && entry.ID > compaction.Through {
+			now := len(tagEach("pinned", *entry.Pins))
+			size, pinned = max(now-pinned, 0), now
 		}
 		all, since = all+size, since+size
 		if entry.Compaction != nil {
@@ -66,7 +70,7 @@ func (s step) size() int {
 }
 
 func (v view) size() int {
-	size := len(v.summary)
+	size := messageBytes + len(v.summary)
 	for _, step := range v.steps {
 		size += step.size()
 	}
