@@ -18,7 +18,8 @@ type Options struct {
 	FixedBytes int // of the briefing and the tools
 	Model      contract.ModelInfo
 	Settings   dsl.Compaction
-	Force      bool   // summarise now, whatever the estimate says: the user asked, or the provider refused
+	Force      bool   // summarise now, whatever the estimate says
+	Refused    bool   // with Force: the provider has found the request too long, so the window is smaller than that
 	Focus      string // what the summary should dwell on
 
 	// Prompt returns the text of a prompt block.
@@ -94,6 +95,9 @@ func newPlan(options Options, used int) *plan {
 	p.scale = float64(max(used, 1)) / float64(max(p.FixedBytes+size, 1))
 
 	window := float64(p.Model.Context) / p.scale
+	if p.Refused {
+		window = min(window, float64(p.FixedBytes+size))
+	}
 	p.room = int(p.Settings.Threshold*window) - p.FixedBytes
 	// Below a certain size the shares hold nothing of use, so the threshold gives way.
 	p.room = max(p.room, (int(window)-p.FixedBytes)/2, 0)
@@ -143,20 +147,20 @@ func (p *plan) worthwhile() bool {
 		return false
 	}
 	if p.Force || p.used >= p.Model.Context {
-		return least < p.used
+		return least < p.used-p.tokens(shortOutput)
 	}
 	return least < p.used-p.tokens(p.share(summaryShare))
 }
 
 // noRoom names what takes the space.
 func (p *plan) noRoom() error {
-	if p.Model.Context <= 0 || p.used < p.Model.Context/2 {
+	if !p.Refused && (p.Model.Context <= 0 || p.used < p.Model.Context) {
 		return fmt.Errorf("%w: at about %d tokens it is no longer than its summary would be", ErrNoRoom, p.tokens(p.view.size()))
 	}
 	recent := view{steps: p.view.steps[len(p.old):]}
-	return fmt.Errorf("%w to fit the %d tokens of %s: the briefing and tools take about %d, the latest messages %d, and pins, todos and your earlier words %d; "+
+	return fmt.Errorf("%w to fit %s, whose context is set at %d tokens: the briefing and tools take about %d, the latest messages %d, and pins, todos and your earlier words %d; "+
 		"send less, unpin, or choose a model with a larger context",
-		ErrNoRoom, p.Model.Context, p.Model.Name, p.tokens(p.FixedBytes), p.tokens(recent.size()), p.tokens(len(p.handover(""))))
+		ErrNoRoom, p.Model.Name, p.Model.Context, p.tokens(p.FixedBytes), p.tokens(recent.size()), p.tokens(len(p.handover(""))))
 }
 
 func (p *plan) tokens(bytes int) int { return int(float64(bytes) * p.scale) }

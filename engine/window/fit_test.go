@@ -251,6 +251,17 @@ func TestForceSummarisesAHistoryThatFitsButNotATinyOne(t *testing.T) {
 	}
 }
 
+func TestARefusalShowsThatTheWindowIsSmallerThanDeclared(t *testing.T) {
+	f, h := newFitter(), new(history)
+	for range 20 {
+		h.user(strings.Repeat("pasted ", 500)).says("noted")
+	}
+	f.Model.Context, f.Force, f.Refused = 1_000_000, true, true
+	if compaction := f.fit(t, h); compaction == nil || compaction.After > compaction.Before*2/3 {
+		t.Errorf("compaction = %+v", compaction)
+	}
+}
+
 func TestWhenTheUsersWordsWouldFillTheWindow(t *testing.T) {
 	paste := "log: " + strings.Repeat("p", 5000) + " why?"
 	kept := within([]string{"first", paste, "no new dependencies", paste, paste}, 4000)
