@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"indus/engine/file"
 )
 
 // pattern is one line of an ignore file.
@@ -19,7 +21,7 @@ type pattern struct {
 
 func parse(content string) []pattern {
 	var patterns []pattern
-	for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
+	for line := range strings.Lines(strings.TrimPrefix(content, file.BOM)) {
 		line = trimEnd(line)
 		if line == "" || line[0] == '#' {
 			continue

@@ -120,7 +120,7 @@ func find(notes []string, text string) (int, error) {
 
 func parse(content []byte) []string {
 	notes := []string{}
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+	for line := range strings.Lines(strings.TrimPrefix(string(content), file.BOM)) {
 		if note := strings.TrimPrefix(oneLine(line), "- "); note != "" {
 			notes = append(notes, note)
 		}

@@ -1,0 +1,115 @@
+package files
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"indus/engine/contract"
+	"indus/engine/file"
+)
+
+// maxDiff bounds the diff that goes into the log and onto the screen.
+const maxDiff = 512 << 10
+
+// change is what a call will do to one file. Nil content means no file.
+type change struct {
+	target
+	before, after []byte
+	mode          fs.FileMode // for a new file
+}
+
+// plan is the whole effect of a call, worked out before anything is written.
+type plan struct {
+	changes []*change
+	report  string
+}
+
+// preview shows a plan without carrying it out.
+func preview(p plan, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	var diff strings.Builder
+	for _, change := range p.changes {
+		diff.WriteString(file.Diff(change.name, change.before, change.after))
+	}
+	whole := diff.String()
+	if len(whole) <= maxDiff {
+		return whole, nil
+	}
+	end := strings.LastIndexByte(whole[:maxDiff], '\n') + 1
+	return fmt.Sprintf("%s\\ %s more of this diff is not shown\n", whole[:end], file.Size(int64(len(whole)-end))), nil
+}
+
+// carryOut makes all of a plan's changes, or none.
+func carryOut(use *contract.Use, p plan, err error) (contract.Output, error) {
+	diff, err := preview(p, err)
+	if err != nil {
+		return contract.Output{}, err
+	}
+	var known []string
+	for _, change := range p.changes {
+		if seen, fresh := use.Ledger.Fresh(change.resolved); fresh || !seen || change.before == nil {
+			known = append(known, change.resolved)
+		}
+	}
+	if err := commit(p.changes); err != nil {
+		return contract.Output{}, err
+	}
+	for _, path := range known {
+		use.Ledger.Saw(path)
+	}
+	return contract.Output{Text: p.report, Diff: diff}, nil
+}
+
+// commit sets deleted files aside until the last write has worked, so that it
+// can take everything back.
+func commit(changes []*change) error {
+	var takeBack []func() error
+	var setAside []string
+	for _, change := range changes {
+		var err error
+		var reverse func() error
+		switch {
+		case change.after == nil && change.before == nil:
+			continue
+		case change.after == nil:
+			aside := filepath.Join(filepath.Dir(change.path), ".tmp-"+rand.Text()[:12])
+			setAside = append(setAside, aside)
+			err = os.Rename(change.path, aside)
+			reverse = func() error { return os.Rename(aside, change.path) }
+		case change.before == nil:
+			err = file.Write(change.path, change.after, change.mode)
+			reverse = func() error { return os.Remove(change.resolved) }
+		default:
+			err = file.Write(change.path, change.after, change.mode)
+			reverse = func() error { return file.Write(change.path, change.before, change.mode) }
+		}
+		if err != nil {
+			return rollBack(takeBack, err)
+		}
+		takeBack = append(takeBack, reverse)
+	}
+	var err error
+	for _, aside := range setAside {
+		err = errors.Join(err, os.Remove(aside))
+	}
+	return err
+}
+
+func rollBack(takeBack []func() error, cause error) error {
+	var stuck error
+	for _, reverse := range slices.Backward(takeBack) {
+		stuck = errors.Join(stuck, reverse())
+	}
+	if stuck != nil {
+		return fmt.Errorf("%w; and the changes before it could not all be taken back: %w", cause, stuck)
+	}
+	return fmt.Errorf("%w; no file was changed", cause)
+}

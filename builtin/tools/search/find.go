@@ -1,0 +1,59 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"indus/engine/contract"
+	"indus/engine/ignore"
+)
+
+// maxPaths bounds what find and ls list.
+const maxPaths = 1000
+
+// Find lists the files and folders that match a glob.
+type Find struct{ underPath }
+
+type findArgs struct {
+	Pattern string `json:"pattern"`
+}
+
+// Run implements contract.Tool.
+func (Find) Run(ctx context.Context, use *contract.Use) (contract.Output, error) {
+	args, where, err := decode[findArgs](use)
+	switch {
+	case err != nil:
+		return contract.Output{}, err
+	case args.Pattern == "":
+		return contract.Output{}, errors.New(`the pattern is empty: give a glob such as "*.go" or "src/**/*_test.*"`)
+	case !where.info.IsDir():
+		return contract.Output{}, fmt.Errorf("%s is a file: path names the folder to look in", where.name)
+	}
+	wanted, err := parseGlob(strings.TrimSuffix(args.Pattern, "/"))
+	if err != nil {
+		return contract.Output{}, err
+	}
+
+	found := page{room: maxPaths}
+	err = ignore.Walk(ctx, where.root, func(path string, entry fs.DirEntry) error {
+		if wanted.selects(where, path) && use.Caller.Visible(path) && !found.add(where.show(path)+folderMark(entry)) {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	empty := "Nothing matches. Ignored folders are searched only when path names them."
+	if !strings.ContainsAny(args.Pattern, "*?[{/") {
+		empty = fmt.Sprintf(`Nothing has that name. For a part of a name, use "*%s*".`, args.Pattern)
+	}
+	return found.output(empty, "[there are more: narrow the pattern or the path]"), err
+}
+
+func folderMark(entry fs.DirEntry) string {
+	if entry.IsDir() {
+		return "/"
+	}
+	return ""
+}
