@@ -12,7 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"indus/dsl"
+	"github.com/agext/levenshtein"
+
 	"indus/engine/contract"
 	"indus/engine/file"
 )
@@ -88,7 +89,12 @@ func (t target) suggestion(use *contract.Use) string {
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	near := dsl.Nearest(name, names)
+	near := ""
+	for _, other := range names {
+		if levenshtein.Distance(name, other, nil) <= 2 {
+			near = other
+		}
+	}
 	if near == "" || near == name || use.Caller == nil || !use.Caller.Visible(file.Real(dir+near)) {
 		return ""
 	}
