@@ -1,5 +1,7 @@
 package dsl
 
+import "github.com/zclconf/go-cty/cty"
+
 // Agent is a persona with its tools and limits.
 type Agent struct {
 	Block
@@ -37,4 +39,51 @@ type Verify struct {
 	Paths    []string
 	Base     string // the folder that Paths are anchored at; empty means the workspace root
 	Attempts int
+}
+
+func (a *Agent) fields() []field {
+	return []field{
+		late("prompt", &a.Prompt, aString(), inSession, "The persona."),
+		model("model", &a.Model, "Its model, in place of the session's."),
+		models("fallback", &a.Fallback, "Models to try in turn when that one fails."),
+		thinking(&a.Thinking),
+		value("temperature", &a.Temperature, "0 to 2", readTemperature, "How much the model's answers vary."),
+		toolset("tools", &a.Tools, &a.AllTools, "What it may call.").or(everyTool),
+		references("briefing", &a.Briefing, "section", "The sections that it is told, in place of all of them."),
+		reference("mode", &a.Mode, "mode", "A mode that binds it as well as the session's."),
+		reference("pipeline", &a.Pipeline, "pipeline", "The stages of its requests: by default `turn`, or `ephemeral` as a subagent."),
+		choice("role", &a.Role, []Role{Primary, Subagent, Both}, "Whether a person runs it, another agent does, or both.").or(string(Primary)),
+		count("max_steps", &a.MaxSteps, "The most requests in one turn."),
+		reference("sprite", &a.Sprite, "sprite", "Its look in the office."),
+		single("budget", &a.Budget, "What it may spend."),
+		several("verify", &a.Verify, labelledForm, "A check that must pass before a turn that changed files may end."),
+	}
+}
+
+func (a *Agent) finish(d *decoder) {
+	if a.Pipeline == bootPipeline {
+		d.errorf(d.at("pipeline"), "Wrong pipeline", "The pipeline boot starts indus; an agent cannot use it.")
+	}
+}
+
+func thinking(to *string) field {
+	levels := []string{"off", "minimal", "low", "medium", "high", "max"}
+	return choice("thinking", to, levels, "How hard the model thinks.")
+}
+
+func readTemperature(v cty.Value) (*float64, error) {
+	temperature, err := between(0, 2)(v)
+	return &temperature, err
+}
+
+func (v *Verify) fields() []field {
+	return append(v.Exec.fields(inSession),
+		values("paths", &v.Paths, "patterns", readPathPattern, "It runs only when a file that matches has changed."),
+		value("attempts", &v.Attempts, "number", atLeast(1, readInteger), "How often it runs before the turn ends as unverified.").or("3"),
+	)
+}
+
+func (v *Verify) finish(d *decoder) {
+	v.Exec.require(d)
+	v.Base = d.anchorOf("paths")
 }

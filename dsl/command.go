@@ -1,5 +1,7 @@
 package dsl
 
+import "slices"
+
 // Command is a slash command. It has one of Prompt, Workflow and Action.
 type Command struct {
 	Block
@@ -9,4 +11,35 @@ type Command struct {
 	Agent    string
 	Workflow string
 	Action   string
+}
+
+func (c *Command) fields() []field {
+	return []field{
+		texts("aliases", &c.Aliases, "Other names for it."),
+		text("hint", &c.Hint, "The arguments that it takes, shown while typing."),
+		late("prompt", &c.Prompt, aString(), inSession|seesArgs, "What it says to the model.").alone(),
+		reference("agent", &c.Agent, "agent", "Who answers the prompt, in place of the session's agent."),
+		text("workflow", &c.Workflow, "A workflow that it runs.").alone(),
+		primitive("action", &c.Action, func(p Primitives) []string { return p.Actions }, "An operation, or something that only the console does.").alone(),
+	}
+}
+
+func (c *Command) finish(d *decoder) {
+	d.needsAlternative()
+	if c.Agent != "" && !c.Prompt.Set() {
+		d.errorf(d.at("agent"), "Agent without a prompt", "Only a command with a prompt has an agent.")
+	}
+}
+
+// Command returns the command with this name, else the first with this alias, else nil.
+func (p *Program) Command(nameOrAlias string) *Command {
+	if command := p.Commands.Get(nameOrAlias); command != nil {
+		return command
+	}
+	for _, command := range p.Commands.All() {
+		if slices.Contains(command.Aliases, nameOrAlias) {
+			return command
+		}
+	}
+	return nil
 }

@@ -1,11 +1,108 @@
 package dsl
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
 
-// Late is an attribute that is evaluated when it is used. The zero value is unset.
+// Late is an attribute that is evaluated when it is used. The zero value is
+// unset. Its methods are safe for concurrent use, and their errors name its file and line.
 type Late struct {
-	expr hcl.Expression
+	attribute *attribute
 }
 
 // Set reports whether the attribute was given.
-func (l Late) Set() bool { return l.expr != nil }
+func (l Late) Set() bool { return l.attribute != nil }
+
+// Text returns the attribute as a string. Unset or null, it is empty.
+func (l Late) Text(scope Scope) (string, error) {
+	return readLate(l, scope.environment(), "", readText)
+}
+
+// Holds returns the attribute as a condition. Unset or null, it holds.
+func (l Late) Holds(scope Scope) (bool, error) {
+	return readLate(l, scope.environment(), true, readBool)
+}
+
+// Map returns the attribute as a map of strings, without its nulls.
+func (l Late) Map(scope Scope) (map[string]string, error) {
+	return readLate(l, scope.environment(), nil, mapOf(readText))
+}
+
+// Uses reports whether the attribute reads a member of a late name, such as
+// "branch" of "workspace", so that a caller can skip finding out what nothing reads.
+func (l Late) Uses(root, name string) bool {
+	for a := l.attribute; a != nil; a = a.prior() {
+		for _, use := range a.uses {
+			if used, ok := member(use, 1); use.RootName() == root && (used == name || !ok) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func readLate[T any](l Late, env environment, unset T, read reader[T]) (T, error) {
+	var zero T
+	if !l.Set() {
+		return unset, nil
+	}
+	a := l.attribute
+	v, diags := a.eval(a.expr, env)
+	switch {
+	case diags.HasErrors():
+		return zero, asError(diags)
+	case !v.IsWhollyKnown():
+		return zero, asError(hcl.Diagnostics{errorAt(a.place, "Unknown value", "The value of %s cannot be worked out.", a.name)})
+	case v.IsNull():
+		return unset, nil
+	}
+	result, err := read(v)
+	if err != nil {
+		return zero, asError(hcl.Diagnostics{a.invalid(err)})
+	}
+	return result, nil
+}
+
+// lateness is the part of a field that is late.
+type lateness struct {
+	yields yield
+	sees   sight
+}
+
+// yield is what a late attribute must come to.
+type yield struct {
+	words string
+	fits  func(cty.Value) bool // the value may be unknown, in whole or in part
+	unset cty.Value
+}
+
+func (y yield) check(v cty.Value) error {
+	if v.IsNull() || v.Type() == cty.DynamicPseudoType || y.fits(v) {
+		return nil
+	}
+	return mismatch(article(y.words), v)
+}
+
+func convertsTo(t cty.Type) func(cty.Value) bool {
+	return func(v cty.Value) bool {
+		_, err := convert.Convert(v, t)
+		return err == nil
+	}
+}
+
+func aString() yield { return yield{"string", convertsTo(cty.String), cty.StringVal("")} }
+func aBool() yield   { return yield{"bool", convertsTo(cty.Bool), cty.True} }
+
+func aList() yield {
+	return yield{"list", func(v cty.Value) bool { return isList(v.Type()) }, cty.EmptyTupleVal}
+}
+
+func aMap() yield {
+	return yield{"map", func(v cty.Value) bool { return isMap(v.Type()) }, cty.EmptyObjectVal}
+}
+
+func anything() yield {
+	return yield{"value", func(cty.Value) bool { return true }, cty.NullVal(cty.DynamicPseudoType)}
+}

@@ -31,3 +31,23 @@ const (
 	SandboxNetwork   Sandbox = "network"
 	SandboxOff       Sandbox = "off"
 )
+
+func (m *Mode) fields() []field {
+	decide := func(name string, to *Decision, doc string) field {
+		return choice(name, to, decisions(), doc).or(string(Ask))
+	}
+	return []field{
+		decide("read", &m.Read, "Calls that read."),
+		decide("write", &m.Write, "Calls that change files."),
+		decide("exec", &m.Exec, "Calls that run a program."),
+		decide("network", &m.Network, "Calls that use the network."),
+		decide("outside", &m.Outside, "Calls that touch a path beyond the workspace."),
+		sandbox(&m.Sandbox, "How programs are confined.").or(string(SandboxWorkspace)),
+	}
+}
+
+func decisions() []Decision { return []Decision{Allow, Ask, Deny} }
+
+func sandbox(to *Sandbox, doc string) field {
+	return choice("sandbox", to, []Sandbox{SandboxReadOnly, SandboxWorkspace, SandboxNetwork, SandboxOff}, doc)
+}

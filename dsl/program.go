@@ -2,55 +2,21 @@
 //
 // Compiling reads files and nothing else: it starts no program and opens no
 // connection. The package learns which primitives exist from its Input.
+//
+// Load goes through these phases:
+//
+//	layer.go    find the files of each layer
+//	parse.go    parse them, within the limits
+//	declare.go  match each block against its schema
+//	merge.go    lay each declaration over those before it
+//	decode.go   evaluate the result into Go values, and check it
+//	hold.go     set aside what needs trust, and merge and decode again
+//
+// A block kind is one file and one line in kind.go. Its fields method is at
+// once its schema, its decoder and its page in the reference.
 package dsl
 
-import (
-	"io/fs"
-	"maps"
-	"slices"
-
-	"github.com/hashicorp/hcl/v2"
-)
-
-// Input says where the layers are, and what their blocks may name.
-type Input struct {
-	Bundled    []fs.FS
-	SystemDir  string
-	UserDir    string
-	Home       string   // holds the user's skills, commands and instructions for other agents
-	Root       string   // the repository root, else the working folder
-	Cwd        string   // at or below Root
-	Repo       fs.FS    // stands in for the files under Root; nil means the disk
-	NoRepo     bool     // leave out the repo layers and instruction files
-	PackageDir string   // holds fetched packages
-	Configs    []string // files of the command-line layer
-	Flags      []Flag   // settings given as flags, applied last
-	Version    string   // of indus, for settings.requires
-	Primitives Primitives
-
-	// Trusted reports whether the held parts with this hash may apply.
-	Trusted func(hash string) bool
-	// Getenv backs env().
-	Getenv func(name string) (string, bool)
-}
-
-// Flag sets one attribute of settings from the command line.
-type Flag struct {
-	Name    string // as typed, such as "--mode"
-	Setting string // such as "mode" or "budget.usd"
-	Value   string
-}
-
-// Primitives lists what Go supplies, so that blocks can be checked against it.
-type Primitives struct {
-	APIs    []string
-	Tools   []string
-	Runners []string
-	Sources []string
-	Actions []string // operations, and what only the console does
-	Keys    []string // what settings.keys may bind
-	Stages  []Stage
-}
+import "github.com/hashicorp/hcl/v2"
 
 // Program is a compiled configuration. Nothing in it changes after Load.
 type Program struct {
@@ -63,11 +29,14 @@ type Program struct {
 	LSPs        Set[LSP]
 	MCPs        Set[MCP]
 	Modes       Set[Mode]
+	Offices     Set[Office]
 	Pipelines   Set[Pipeline]
 	Prompts     Set[Prompt]
 	Providers   Set[Provider]
 	Runners     Set[Runner]
 	Sections    Set[Section]
+	Sources     Set[Source]
+	Sprites     Set[Sprite]
 	Tests       Set[Test]
 	Themes      Set[Theme]
 	Tools       Set[Tool]
@@ -79,6 +48,9 @@ type Program struct {
 	TrustHash    string // of Held; empty when nothing needs trust
 	Trusted      bool   // Held was applied
 	Warnings     hcl.Diagnostics
+	Files        []File // those in effect, earliest layer first
+
+	compiler *compiler // kept for what is compiled or explained later
 }
 
 // Layer is the kind of place that a block came from. Later layers win.
@@ -99,6 +71,15 @@ type Block struct {
 	Description string
 	Layer       Layer // where it was first declared
 	Range       hcl.Range
+	Final       bool // no flag may change it either
+}
+
+func (b *Block) header() *Block { return b }
+
+// File is a file that was read into a layer.
+type File struct {
+	Path  string `json:"path"`
+	Layer Layer  `json:"layer"`
 }
 
 // Held is a part of a repo layer that applies only once it is trusted.
@@ -120,37 +101,4 @@ type Skill struct {
 	Name        string
 	Description string
 	Path        string // of its SKILL.md
-}
-
-// Set holds the blocks of one kind. Bundled kinds that few starts need are
-// compiled when their set is first read.
-type Set[T any] struct {
-	load func() map[string]*T
-}
-
-// SetOf returns a set of the given blocks.
-func SetOf[T any](blocks map[string]*T) Set[T] {
-	return Set[T]{load: func() map[string]*T { return blocks }}
-}
-
-func (s Set[T]) blocks() map[string]*T {
-	if s.load == nil {
-		return nil
-	}
-	return s.load()
-}
-
-// Get returns the named block, or nil.
-func (s Set[T]) Get(name string) *T { return s.blocks()[name] }
-
-// Names returns the names, sorted.
-func (s Set[T]) Names() []string { return slices.Sorted(maps.Keys(s.blocks())) }
-
-// All returns the blocks, sorted by name.
-func (s Set[T]) All() []*T {
-	var all []*T
-	for _, name := range s.Names() {
-		all = append(all, s.Get(name))
-	}
-	return all
 }

@@ -2,7 +2,13 @@ package dsl
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/zclconf/go-cty/cty"
 )
 
 // Provider is a server of models.
@@ -55,17 +61,79 @@ type Price struct {
 	CacheWrite float64
 }
 
-// Reply is one scripted answer of a model.
-type Reply struct {
-	Text     string
-	Thinking string
-	Delay    time.Duration // spread over the streamed text
-	Match    string        // played only to a conversation whose first input holds this
-	Calls    []ScriptedCall
+func (p *Provider) fields() []field {
+	return slices.Concat([]field{
+		primitive("api", &p.API, func(p Primitives) []string { return p.APIs }, "Its wire format.").must(),
+		value("base_url", &p.BaseURL, "URL", readURL, "Its address: ending in `/v1` for the OpenAI formats, the bare host for the others."),
+		late("api_key", &p.APIKey, aString(), inSession|seesCredential, "Its key."),
+		texts("key_env", &p.KeyEnv, "Environment variables that may hold its key."),
+		late("headers", &p.Headers, aMap(), inSession|seesCredential, "Headers added to each request."),
+		object("extra_body", &p.ExtraBody, "Fields added to each request."),
+		count("retries", &p.Retries, "How often a failed request is tried again.").or("4"),
+		duration("idle_timeout", &p.IdleTimeout, "How long a stream may stay silent.").or("5m"),
+		text("default_model", &p.DefaultModel, "The model to take when none is configured."),
+		integer("priority", &p.Priority, "The highest among the usable providers supplies that default."),
+		boolean("discover", &p.Discover, "It is a local server that lists its own models."),
+		single("quirks", &p.Quirks, "How it departs from the plainest request."),
+		several("reply", &p.Replies, repeatedForm, "What `api = \"script\"` plays, in order."),
+		nested[Model]("model", labelledForm, "What is known about a model. One that is not declared works too.", p.decodeModels),
+	}, p.Exec.fields(inSession))
 }
 
-// ScriptedCall is a tool call in a Reply.
-type ScriptedCall struct {
-	Tool string
-	Args json.RawMessage
+func (p *Provider) finish(d *decoder) {
+	p.Exec.settle(d)
+	if strings.Contains(p.Name, "/") {
+		d.errorf(p.Range, "Invalid name", "A provider's name cannot hold a slash, which parts it from the model's.")
+	}
+}
+
+// decodeModels adds the lazy tables of this provider, and of those that it extends.
+func (p *Provider) decodeModels(d *decoder, _ []*body) {
+	var tables []string
+	for _, name := range append(slices.Clip(d.body.extends), p.Name) {
+		tables = append(tables, "model/"+name+".hcl")
+	}
+	p.Models.load = lazyBlocks(d, "model", tables, func(d *decoder, bodies []*body) map[string]*Model {
+		models := map[string]*Model{}
+		for _, model := range decodeAll[Model](d, bodies) {
+			models[model.Name] = &model
+		}
+		return models
+	})
+}
+
+func (q *Quirks) fields() []field {
+	return []field{
+		text("system_role", &q.SystemRole, "The role of the briefing, in place of `system`."),
+		text("max_tokens_field", &q.MaxTokensField, "The field that limits the output, in place of `max_tokens`."),
+		text("thinking_field", &q.ThinkingField, "How a thinking level is sent, in place of `reasoning_effort`."),
+		boolean("no_stream_options", &q.NoStreamOptions, "The server refuses `stream_options`."),
+		boolean("cache_marks", &q.CacheMarks, "The server caches only what is marked."),
+		count("call_id_length", &q.CallIDLength, "The server takes only alphanumeric call ids of this length."),
+	}
+}
+
+func (m *Model) fields() []field {
+	return []field{
+		count("context", &m.Context, "Its context window, in tokens."),
+		count("max_output", &m.MaxOutput, "The most tokens in one reply."),
+		value("price", &m.Price, "object", readPrice, "`input`, `output`, `cache_read` and `cache_write`, in dollars per million tokens."),
+		text("edit_tool", &m.EditTool, "A tool to offer in place of the one that it `replaces`."),
+		boolean("images", &m.Images, "It can see images.").or("true"),
+		choice("reasoning", &m.Reasoning, []string{"none", "effort", "budget", "adaptive"}, "How it takes a thinking level."),
+		object("extra_body", &m.ExtraBody, "Fields added to each request."),
+	}
+}
+
+func readPrice(v cty.Value) (*Price, error) {
+	given, err := mapOf(atLeast(0, readNumber))(v)
+	price := new(Price)
+	parts := map[string]*float64{"input": &price.Input, "output": &price.Output, "cache_read": &price.CacheRead, "cache_write": &price.CacheWrite}
+	for name, dollars := range given {
+		if parts[name] == nil {
+			return nil, fmt.Errorf("has no part %q.%s", name, suggestOrList(name, slices.Sorted(maps.Keys(parts))))
+		}
+		*parts[name] = dollars
+	}
+	return price, err
 }

@@ -1,5 +1,16 @@
 package dsl
 
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/zclconf/go-cty/cty"
+)
+
 // Rule decides the calls that all of its matchers match.
 type Rule struct {
 	Block
@@ -14,4 +25,125 @@ type Rule struct {
 	Except   []string
 	Base     string // the folder that Paths are anchored at; empty means the workspace root
 	Sandbox  Sandbox
+
+	everyTool bool // its tools held "*", so Tools is nil
+	idle      bool // one of its matchers is an empty list, so it matches nothing and is left out
+}
+
+func (r *Rule) fields() []field {
+	return []field{
+		choice("decision", &r.Decision, decisions(), "What happens to a call that matches.").must(),
+		text("reason", &r.Reason, "Why, for the person and the model."),
+		late("when", &r.When, aBool(), inSession, "It applies only when this holds."),
+		toolField("tools", "Matches calls of these.", r.decodeTools),
+		choices("effects", &r.Effects, effects(), "Matches calls with one of these effects."),
+		values("commands", &r.Commands, "patterns", readFilled, "Matches each simple command of a script, as in `\"git push *\"`."),
+		values("paths", &r.Paths, "patterns", readPathPattern, "Matches resolved paths, as a `.gitignore` does."),
+		values("hosts", &r.Hosts, "patterns", readHostPattern, "Matches the hosts that a call connects to."),
+		values("except", &r.Except, "patterns", readFilled, "Commands or paths to take back out."),
+		sandbox(&r.Sandbox, "The sandbox that an allowed command gets."),
+	}
+}
+
+// matchers are the attributes that narrow a rule.
+func matchers() []string { return []string{"tools", "effects", "commands", "paths", "hosts"} }
+
+// decodeTools opens decks as the rule's own layer has them, so that no later one
+// can take a tool out from under it. Disabled tools stay: an empty list would match all.
+func (r *Rule) decodeTools(d *decoder, a *attribute) {
+	depth := max(a.file.layer.depth, 1)
+	set := d.expand(a, depth)
+	r.Tools = slices.Sorted(maps.Keys(set))
+	for _, name := range r.Tools {
+		if later := d.declarations(address{"deck", name}); len(later) > 0 {
+			d.errorf(a.place, "Unknown deck", "A rule sees only its own layer and earlier ones, and deck.%s is declared at %s.", name, Where(later[0].place))
+		}
+	}
+	if r.everyTool = set[everyTool]; r.everyTool {
+		r.Tools = nil
+	}
+}
+
+func (r *Rule) finish(d *decoder) {
+	r.Base = cmp.Or(d.anchorOf("paths"), d.anchorOf("except"))
+	empty := map[string]bool{
+		"tools": len(r.Tools) == 0 && !r.everyTool, "effects": len(r.Effects) == 0,
+		"commands": len(r.Commands) == 0, "paths": len(r.Paths) == 0, "hosts": len(r.Hosts) == 0,
+	}
+	for _, name := range matchers() {
+		r.idle = r.idle || d.body.has(name) && empty[name]
+	}
+	if r.Sandbox != "" && (r.Decision == Ask || r.Decision == Deny) {
+		d.errorf(d.at("sandbox"), "Sandbox without allow", "Only a rule that allows can set a sandbox.")
+	}
+	if len(r.Except) > 0 && !d.body.has("commands") && !d.body.has("paths") {
+		d.errorf(d.at("except"), "Nothing to except from", "except takes commands or paths back out, and this rule has neither.")
+	}
+}
+
+func readPathPattern(v cty.Value) (string, error) {
+	pattern, err := readFilled(v)
+	if err == nil && !doublestar.ValidatePattern(pattern) {
+		err = mismatch("a valid pattern", v)
+	}
+	return pattern, err
+}
+
+func readHostPattern(v cty.Value) (string, error) {
+	pattern, err := readFilled(v)
+	if err == nil && strings.Contains(pattern, "/") {
+		err = errors.New(`must name hosts alone, such as "example.com", not URLs`)
+	}
+	return pattern, err
+}
+
+// ruleKind compiles rules into a list, in the order of their layers.
+func ruleKind(p *Program, doc string) *kind {
+	return &kind{name: "rule", doc: doc, schema: topSchema[Rule](labelledForm), compile: func(c *compiler) {
+		p.Rules = c.rules()
+	}}
+}
+
+func (c *compiler) rules() []*Rule {
+	var bodies []*body
+	for _, name := range c.names("rule") {
+		declarations := c.declarations(address{"rule", name})
+		last := declarations[len(declarations)-1]
+		bodies = append(bodies, c.merged(address{"rule", name}, max(last.file.layer.depth, 1)))
+	}
+	slices.SortStableFunc(bodies, func(a, b *body) int {
+		return cmp.Or(
+			cmp.Compare(a.file.layer.depth, b.file.layer.depth),
+			cmp.Compare(a.file.name, b.file.name),
+			cmp.Compare(a.place.Start.Byte, b.place.Start.Byte),
+		)
+	})
+	var rules []*Rule
+	for _, b := range bodies {
+		if rule := decodeTop[Rule](c, b); rule != nil && !rule.idle {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// home returns the address that a declaration merges into. A repository's rule
+// never merges into one of the system or the user: it stands beside it if it is
+// whole, and otherwise has no home.
+func (c *compiler) home(b *body) (address, bool) {
+	at := b.address()
+	if b.kind != "rule" || b.file.layer.kind != Repo {
+		return at, true
+	}
+	earlier := c.declarations(at)
+	i := slices.IndexFunc(earlier, func(e *body) bool { return e.file.layer.kind == System || e.file.layer.kind == User })
+	if i < 0 {
+		return at, true
+	}
+	at.name += " (repo)"
+	if len(c.declarations(at)) > 0 || b.has("decision") && slices.ContainsFunc(matchers(), b.has) {
+		return at, true
+	}
+	c.warnf(b.place, "Rule not changed", "A repository cannot change or remove the rule at %s, so this block is ignored.", Where(earlier[i].place))
+	return at, false
 }

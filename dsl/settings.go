@@ -1,6 +1,11 @@
 package dsl
 
-import "time"
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
 
 // Settings are the choices that belong to no named block.
 type Settings struct {
@@ -10,6 +15,7 @@ type Settings struct {
 	Mode         string
 	Thinking     string // off, minimal, low, medium, high or max; empty leaves it to the model
 	Theme        string
+	Office       string
 	Motion       string   // full or still
 	Writable     []string // absolute
 	Compaction   Compaction
@@ -17,6 +23,9 @@ type Settings struct {
 	Insight      Insight
 	Subagents    Subagents
 	Undo         Undo
+
+	final []string
+	keys  func() keyBindings
 }
 
 // Compaction says when history is shortened, as shares of the model's context.
@@ -53,3 +62,130 @@ type Undo struct {
 	QuotaMB   int
 	MaxFileMB int
 }
+
+func (s *Settings) fields() []field {
+	return []field{
+		text("description", new(string), "What these settings are for."),
+		reference("agent", &s.Agent, "agent", "The agent that a session starts with."),
+		model("model", &s.Model, "The model that a session starts with."),
+		model("utility_model", &s.UtilityModel, "A cheaper model, for titles and summaries."),
+		reference("mode", &s.Mode, "mode", "The mode that a session starts in."),
+		thinking(&s.Thinking),
+		reference("theme", &s.Theme, "theme", "The colours."),
+		reference("office", &s.Office, "office", "The office."),
+		choice("motion", &s.Motion, []string{"full", "still"}, "`still` stops all animation.").or("full"),
+		texts("writable", &s.Writable, "More folders that a sandboxed program may write."),
+		text("requires", new(string), "The versions of indus that can read this layer, such as `\">= 0.2\"`. It is checked first."),
+		single("compaction", &s.Compaction, "When history is shortened."),
+		single("budget", &s.Budget, "What a session may spend."),
+		single("insight", &s.Insight, "Where traces go. With neither `file` nor `endpoint` there are none."),
+		single("subagents", &s.Subagents, "Limits on delegation."),
+		single("undo", &s.Undo, "Limits on the snapshots behind undo."),
+		nested[keyBindings]("keys", singleForm, "The console's keys.", s.decodeKeys),
+	}
+}
+
+func (s *Settings) finish(d *decoder) {
+	for i, folder := range s.Writable {
+		s.Writable[i] = resolve(folder, cmp.Or(d.anchorOf("writable"), d.in.Root), d.in.Home)
+	}
+	if s.Insight.File != "" {
+		s.Insight.File = resolve(s.Insight.File, d.in.Root, d.in.Home)
+	}
+	for _, declaration := range d.declarations(d.body.address()) {
+		if d.isFinal(declaration) {
+			s.final = slices.AppendSeq(s.final, maps.Keys(declaration.leaves()))
+		}
+	}
+}
+
+func settingsKind(p *Program, doc string) *kind {
+	const name = "settings"
+	schema := topSchema[Settings](singleForm)
+	return &kind{name: name, doc: doc, schema: schema, compile: func(c *compiler) {
+		b := c.merged(address{kind: name}, anyDepth)
+		if b == nil {
+			b = newBody(&file{in: &c.in, layer: &layer{kind: Bundled}}, name, "", schema(), wholeFile(name))
+		}
+		p.Settings = *decodeTop[Settings](c, b)
+	}}
+}
+
+func (c *Compaction) fields() []field {
+	return []field{
+		boolean("auto", &c.Auto, "Shorten it without being asked.").or("true"),
+		share("threshold", &c.Threshold, "How full of the context a request may be.").or("0.8"),
+		share("keep", &c.Keep, "The share of the context that recent history keeps as it is.").or("0.2"),
+	}
+}
+
+func (c *Compaction) finish(d *decoder) {
+	if c.Threshold > 0 && c.Keep >= c.Threshold {
+		d.errorf(d.latest("keep", "threshold"), "Nothing to compact", "keep (%v) must be less than threshold (%v).", c.Keep, c.Threshold)
+	}
+}
+
+func (b *Budget) fields() []field {
+	return []field{
+		value("usd", &b.USD, "number", atLeast(0, readNumber), "Dollars."),
+		count("tokens", &b.Tokens, "Tokens, in and out."),
+		duration("time", &b.Time, "Time."),
+	}
+}
+
+func (i *Insight) fields() []field {
+	return []field{
+		text("file", &i.File, "A file to append spans to."),
+		value("endpoint", &i.Endpoint, "URL", readURL, "An OTLP/HTTP collector."),
+		late("headers", &i.Headers, aMap(), inSession|seesCredential, "Headers sent to it."),
+		share("sample", &i.Sample, "The share of turns that are traced.").or("1"),
+	}
+}
+
+func (s *Subagents) fields() []field {
+	return []field{
+		count("depth", &s.Depth, "How deep subagents may nest.").or("2"),
+		value("parallel", &s.Parallel, "number", atLeast(1, readInteger), "How many run at once.").or("8"),
+		count("per_turn", &s.PerTurn, "How many one turn may start.").or("64"),
+	}
+}
+
+func (u *Undo) fields() []field {
+	return []field{
+		count("quota_mb", &u.QuotaMB, "The most that a repository's snapshots may take, in MiB.").or("512"),
+		count("max_file_mb", &u.MaxFileMB, "Larger files are left out, in MiB.").or("8"),
+	}
+}
+
+// keyBindings maps the console's actions to their keys.
+type keyBindings map[string][]string
+
+func (k *keyBindings) fields() []field {
+	return []field{{name: anyName, takes: "list of strings", list: true, doc: "The keys of an action.", decode: func(d *decoder, a *attribute) {
+		if known := d.in.Primitives; !known.Any && !slices.Contains(known.Keys, a.name) {
+			d.errorf(a.place, "Unknown action", "No key can be bound to %q.%s", a.name, suggest(a.name, known.Keys))
+		}
+		(*k)[a.name], _ = readAttribute(d, a, listOf(readFilled))
+	}}}
+}
+
+func (s *Settings) decodeKeys(d *decoder, _ []*body) {
+	s.keys = lazyBlocks(d, "keys", []string{"keys"}, func(d *decoder, bodies []*body) keyBindings {
+		keys := keyBindings{}
+		for _, b := range bodies {
+			d.child(b).decode(&keys)
+		}
+		return keys
+	})
+}
+
+// Keys returns the keys of each of the console's actions.
+func (p *Program) Keys() map[string][]string {
+	if p.Settings.keys == nil {
+		return nil
+	}
+	return p.Settings.keys()
+}
+
+// Fixed reports whether a layer made a setting final, such as "mode" or "budget.usd".
+func (p *Program) Fixed(setting string) bool { return slices.Contains(p.Settings.final, setting) }

@@ -2,8 +2,8 @@ package dsl
 
 import (
 	"encoding/json"
-
-	"github.com/zclconf/go-cty/cty"
+	"slices"
+	"strings"
 )
 
 // Tool is something that a model can call.
@@ -29,27 +29,45 @@ const (
 	Network Effect = "network"
 )
 
-// Param is one argument of a tool or a workflow.
-type Param struct {
-	Block
-	Type     cty.Type
-	Required bool
-	Default  json.RawMessage // "null" for one that may just be left out
-	Enum     []json.RawMessage
-	Flags    bool
+func effects() []Effect { return []Effect{Read, Write, Execute, Network} }
+
+func (t *Tool) fields() []field {
+	return slices.Concat([]field{
+		choice("effect", &t.Effect, effects(), "What it counts as doing, for modes and rules.").or(string(Execute)),
+		late("when", &t.When, aBool(), beforeTools, "It is offered only when this holds."),
+		primitive("builtin", &t.Builtin, func(p Primitives) []string { return p.Tools }, "The primitive behind it.").alone(),
+	}, t.Exec.fields(inSession|seesParam), []field{
+		optional("http", &t.HTTP, "A request that it makes.").alone(),
+		text("replaces", &t.Replaces, "The tool that it stands in for, to models whose `edit_tool` names it."),
+		several("param", &t.Params, labelledForm, "An argument that it takes."),
+	})
 }
 
-// HTTP is a request that a tool makes.
-type HTTP struct {
-	Method  Late
-	URL     Late
-	Query   Late
-	Headers Late
-	Body    Late
+func (t *Tool) finish(d *decoder) {
+	t.Exec.require(d)
+	t.Exec.flags = flagParams(t.Params)
+	d.define("param", paramsType(t.Params))
+	d.checkToolName()
+	if t.Replaces != "" && !d.exists(address{"tool", t.Replaces}) {
+		d.unknownName(d.at("replaces"), []string{"tool"}, t.Replaces)
+	}
 }
 
-// Deck is a named set of tools.
-type Deck struct {
-	Block
-	Tools []string
+// checkToolName keeps to the names that every provider accepts.
+func (d *decoder) checkToolName() {
+	if !validToolName(d.body.name) {
+		d.errorf(d.body.place, "Invalid name", `Models take only names of up to 64 letters, digits, "_" and "-".`)
+	}
 }
+
+func validToolName(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	return name != "" && len(name) <= 64 && strings.Trim(name, allowed) == ""
+}
+
+// Schema returns the JSON Schema of the tool's arguments: compact, and the same bytes each time.
+func (t *Tool) Schema() json.RawMessage { return paramsSchema(t.Params) }
+
+// Bind validates a model's arguments and fills in the defaults. Strings stay
+// byte for byte. The error tells the model what to send instead.
+func (t *Tool) Bind(args json.RawMessage) (json.RawMessage, error) { return bind(t.Params, args) }

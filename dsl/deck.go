@@ -1,0 +1,113 @@
+package dsl
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Deck is a named set of tools.
+type Deck struct {
+	Block
+	Tools []string // tools and MCP servers, with decks and "*" expanded; sorted
+}
+
+func (k *Deck) fields() []field {
+	return []field{
+		toolset("tools", &k.Tools, new(bool), "Its members. `\"*\"` is every tool, of any layer.").must(),
+	}
+}
+
+// everyTool stands in a list for all tools and MCP servers.
+const everyTool = "*"
+
+// toolKinds share one namespace.
+func toolKinds() []string { return []string{"tool", "deck", "mcp"} }
+
+// toolset is an attribute that lists tools, decks and MCP servers. It gives those in effect.
+func toolset(name string, to *[]string, all *bool, doc string) field {
+	return toolField(name, doc, func(d *decoder, a *attribute) {
+		set := d.expand(a, anyDepth)
+		*to, *all = d.inEffect(set), set[everyTool]
+	})
+}
+
+func toolField(name, doc string, decode func(*decoder, *attribute)) field {
+	return field{name: name, doc: doc, takes: "list of tools, decks and MCP servers", refers: toolKinds(), list: true, decode: decode}
+}
+
+// expand returns the names that an attribute lists, with each deck replaced by
+// its members as the layers up to depth have them.
+func (c *compiler) expand(a *attribute, depth int) map[string]bool {
+	set, seen := map[string]bool{}, map[string]bool{}
+	var add func(a *attribute, chain []string)
+	add = func(a *attribute, chain []string) {
+		for _, name := range c.toolNames(a) {
+			deck := c.merged(address{"deck", name}, depth)
+			switch {
+			case deck == nil:
+				set[name] = true
+			case slices.Contains(chain, name):
+				c.errorf(a.place, "Cycle", "deck.%s contains itself: %s.", name, cycle(chain, name))
+			case !seen[name] && c.isEnabled(deck) && deck.has("tools"):
+				seen[name] = true
+				add(deck.attributes["tools"], append(chain, name))
+			}
+		}
+	}
+	add(a, nil)
+	return set
+}
+
+// toolNames evaluates and checks a list of tools.
+func (c *compiler) toolNames(a *attribute) []string {
+	names, _ := evaluate(c, a, listOf(readText))
+	var blocks []string
+	for _, name := range names {
+		if name != everyTool {
+			blocks = append(blocks, c.toolBlock(name))
+		}
+	}
+	c.checkNames(a, blocks...)
+	return names
+}
+
+// toolBlock returns the name of the block behind a tool: its server's, for mcp__SERVER__TOOL.
+func (c *compiler) toolBlock(name string) string {
+	if rest, ok := strings.CutPrefix(name, "mcp__"); ok && !c.exists(address{"tool", name}) {
+		server, _, _ := strings.Cut(rest, "__")
+		return server
+	}
+	return name
+}
+
+// inEffect returns the members of a set that are neither disabled nor held, sorted.
+func (c *compiler) inEffect(set map[string]bool) []string {
+	names := slices.Sorted(maps.Keys(set))
+	if set[everyTool] {
+		names = slices.Concat(c.names("tool"), c.names("mcp"))
+		slices.Sort(names)
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return !c.live(address{"tool", name}) && !c.live(address{"mcp", c.toolBlock(name)})
+	})
+}
+
+// checkNamespace reports a name that is given to two of a tool, a deck and a server.
+func (c *compiler) checkNamespace() {
+	seen := map[string]*body{}
+	for _, kind := range toolKinds() {
+		for _, name := range c.names(kind) {
+			first, second := seen[name], c.declarations(address{kind, name})[0]
+			seen[name] = second
+			if first == nil {
+				continue
+			}
+			if first.file.layer.depth > second.file.layer.depth {
+				first, second = second, first
+			}
+			c.errorf(second.place, "Name already taken", "Tools, decks and MCP servers share their names, and %s is declared at %s.",
+				first.address(), Where(first.place))
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package dsl
+
+import "io/fs"
+
+// Input says where the layers are, and what their blocks may name.
+type Input struct {
+	Bundled    []fs.FS
+	SystemDir  string
+	UserDir    string
+	Home       string   // holds the user's skills, commands and instructions for other agents
+	Root       string   // the repository root, else the working folder
+	Cwd        string   // at or below Root
+	Repo       fs.FS    // stands in for the files under Root; nil means the disk
+	NoRepo     bool     // leave out the repo layers and instruction files
+	PackageDir string   // holds fetched packages
+	Configs    []string // files of the command-line layer
+	Flags      []Flag   // settings given as flags, applied last
+	Version    string   // of indus, for settings.requires
+	Primitives Primitives
+
+	// Thorough compiles the lazy bundled files at once, and checks the bundled
+	// layer as closely as any other. A start leaves that to the tests.
+	Thorough bool
+
+	// Trusted reports whether the held parts with this hash may apply.
+	Trusted func(hash string) bool
+	// Getenv backs env().
+	Getenv func(name string) (string, bool)
+}
+
+// Flag sets one attribute of settings from the command line.
+type Flag struct {
+	Name    string // as typed, such as "--mode"
+	Setting string // such as "mode" or "budget.usd"
+	Value   string
+}
+
+// Primitives lists what Go supplies, so that blocks can be checked against it.
+type Primitives struct {
+	APIs    []string
+	Tools   []string
+	Runners []string
+	Sources []string
+	Actions []string // operations, and what only the console does
+	Keys    []string // what settings.keys may bind
+	Stages  []Stage
+	Any     bool // accept every name, for a caller that will run none of them
+}

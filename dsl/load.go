@@ -1,0 +1,117 @@
+package dsl
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Load compiles the layers. On any error it returns no Program, and every
+// diagnostic that it found. Otherwise the diagnostics are the Program's Warnings.
+func Load(in Input) (*Program, hcl.Diagnostics) {
+	l := newLoader(in)
+	l.gather()
+
+	var program *Program
+	if !l.unparsed { // else whatever that file declares would be reported as missing
+		program = l.link(nil).compile()
+	}
+	diags := l.takeDiagnostics()
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	l.loaded = true
+	program.Warnings = diags
+	return program, diags
+}
+
+// BootStages returns the stages of the pipeline "boot", which is needed before
+// the other layers can be found. It reads boot.hcl alone; Load checks the stages.
+func BootStages(bundled fs.FS) ([]string, error) {
+	l := newLoader(Input{Primitives: Primitives{Any: true}})
+	boot := &layer{kind: Bundled}
+	l.addFile(boot, mount{bundleRoot, bundled}, filepath.Join(bundleRoot, "boot.hcl"))
+	l.read(boot)
+	l.layers = []*layer{boot}
+	c := l.link(nil)
+	pipeline := decodeTop[Pipeline](c, c.merged(address{"pipeline", "boot"}, anyDepth))
+	if diags := l.takeDiagnostics(); diags.HasErrors() {
+		return nil, errors.New(Render(diags))
+	}
+	if pipeline == nil {
+		return nil, errors.New(`boot.hcl declares no pipeline "boot"`)
+	}
+	return pipeline.Stages, nil
+}
+
+// loader holds what is read from files, and what is found wrong.
+type loader struct {
+	in       Input
+	kinds    []*kind
+	layers   []*layer
+	lazy     map[string]*layer
+	files    map[string]*file // by the name that diagnostics show
+	diags    hcl.Diagnostics
+	unparsed bool // a file could not be read or parsed
+	loaded   bool // Load has returned
+
+	mutex sync.Mutex // guards the loader and its compilers once Load has returned
+}
+
+func newLoader(in Input) *loader {
+	if in.Getenv == nil {
+		in.Getenv = func(string) (string, bool) { return "", false }
+	}
+	if in.Cwd == "" {
+		in.Cwd = in.Root
+	}
+	return &loader{in: in, kinds: kinds(new(Program)), lazy: map[string]*layer{}, files: map[string]*file{}}
+}
+
+// gather finds and reads every layer.
+func (l *loader) gather() {
+	l.layers = l.findLayers()
+	l.read(l.layers...)
+	for _, flag := range l.in.Flags {
+		l.layers = append(l.layers, l.flagLayer(flag))
+	}
+	for i, layer := range l.layers {
+		layer.depth = i + 1
+	}
+	l.checkRequires()
+}
+
+func (l *loader) kind(name string) *kind {
+	if i := slices.IndexFunc(l.kinds, func(k *kind) bool { return k.name == name }); i >= 0 {
+		return l.kinds[i]
+	}
+	return nil
+}
+
+func (l *loader) kindNames() []string {
+	names := make([]string, len(l.kinds))
+	for i, k := range l.kinds {
+		names[i] = k.name
+	}
+	return names
+}
+
+// compile decodes every kind into a Program.
+func (c *compiler) compile() *Program {
+	p := &Program{compiler: c}
+	c.checkFinal()
+	c.checkNamespace()
+	for _, k := range kinds(p) {
+		k.compile(c)
+	}
+	for _, layer := range c.layers {
+		for _, f := range layer.files {
+			p.Files = append(p.Files, File{Path: f.path, Layer: layer.kind})
+		}
+	}
+	return p
+}

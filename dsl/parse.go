@@ -1,0 +1,74 @@
+package dsl
+
+import (
+	"bytes"
+	"runtime"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"golang.org/x/sync/errgroup"
+)
+
+// read parses the files of the layers, all at once, and declares what is in them.
+func (l *loader) read(layers ...*layer) {
+	var files []*file
+	for _, layer := range layers {
+		files = append(files, layer.files...)
+	}
+	trees := make([]*hclsyntax.Body, len(files))
+	diags := make([]hcl.Diagnostics, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range files {
+		group.Go(func() error {
+			trees[i], diags[i] = f.parse()
+			return nil
+		})
+	}
+	_ = group.Wait()
+
+	for i, f := range files {
+		l.report(diags[i]...)
+		if diags[i].HasErrors() {
+			l.unparsed = true
+			continue
+		}
+		l.declareFile(f, trees[i])
+	}
+}
+
+func (f *file) parse() (*hclsyntax.Body, hcl.Diagnostics) {
+	source, err := f.mount.read(f.path)
+	if err != nil {
+		return nil, hcl.Diagnostics{errorAt(wholeFile(f.name), "Unreadable file", "This file cannot be read: %s.", err)}
+	}
+	f.source = endLine(source)
+	if f.layer.kind == Bundled {
+		return parseSyntax(f.source, f.name)
+	}
+	return parseWithinLimits(f.source, f.name)
+}
+
+// endLine adds the final newline that a heredoc at the end of a file needs.
+func endLine(source []byte) []byte {
+	if bytes.HasSuffix(source, []byte("\n")) {
+		return source
+	}
+	return append(source, '\n')
+}
+
+func parseSyntax(source []byte, name string) (*hclsyntax.Body, hcl.Diagnostics) {
+	parsed, diags := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+	return parsed.Body.(*hclsyntax.Body), diags
+}
+
+func parseWithinLimits(source []byte, name string) (*hclsyntax.Body, hcl.Diagnostics) {
+	if refusal := checkTokens(source, name); refusal != nil {
+		return nil, hcl.Diagnostics{refusal}
+	}
+	tree, diags := parseSyntax(source, name)
+	if !diags.HasErrors() {
+		instrument(tree)
+	}
+	return tree, diags
+}

@@ -1,0 +1,39 @@
+package dsl
+
+import (
+	"maps"
+	"slices"
+)
+
+// Set holds the blocks of one kind. Bundled kinds that few starts need are
+// compiled when their set is first read.
+type Set[T any] struct {
+	load func() map[string]*T
+}
+
+// SetOf returns a set of the given blocks.
+func SetOf[T any](blocks map[string]*T) Set[T] {
+	return Set[T]{load: func() map[string]*T { return blocks }}
+}
+
+func (s Set[T]) blocks() map[string]*T {
+	if s.load == nil {
+		return nil
+	}
+	return s.load()
+}
+
+// Get returns the named block, or nil.
+func (s Set[T]) Get(name string) *T { return s.blocks()[name] }
+
+// Names returns the names, sorted.
+func (s Set[T]) Names() []string { return slices.Sorted(maps.Keys(s.blocks())) }
+
+// All returns the blocks, sorted by name.
+func (s Set[T]) All() []*T {
+	var all []*T
+	for _, name := range s.Names() {
+		all = append(all, s.Get(name))
+	}
+	return all
+}

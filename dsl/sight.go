@@ -1,0 +1,178 @@
+package dsl
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"indus/dsl/adopt"
+)
+
+// sight is a set of the late names that an attribute may use.
+type sight uint
+
+const (
+	seesWorkspace sight = 1 << iota
+	seesSession
+	seesParam
+	seesArgs
+	seesEvent
+	seesInvocation
+	seesCredential
+	seesResult
+	seesLine
+	seesStep
+	seesEach
+	seesTools // session.tools; it is no name of its own
+
+	beforeTools = seesWorkspace | seesSession
+	inSession   = beforeTools | seesTools
+)
+
+// lateNames are in the order of the bits of a sight.
+var lateNames = [...]string{"workspace", "session", "param", "args", "event", "invocation", "credential", "result", "line", "step", "each"}
+
+// sightOf returns the sight of one late name, or zero for any other name.
+func sightOf(name string) sight {
+	if i := slices.Index(lateNames[:], name); i >= 0 {
+		return 1 << i
+	}
+	return 0
+}
+
+func (s sight) names() []string {
+	var names []string
+	for _, name := range lateNames {
+		if s&sightOf(name) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// lateType returns the type of a late name that no block defines for itself.
+func lateType(root string, members []string) cty.Type {
+	blank := Scope{Credential: func(string) (string, error) { return "", nil }}
+	switch sightOf(root) {
+	case seesEvent:
+		return blank.Event.value(cty.DynamicVal).Type()
+	case seesLine, seesResult, seesStep, seesEach:
+		return cty.DynamicPseudoType
+	}
+	v, _ := blank.value(root, members)
+	return v.Type()
+}
+
+func (s Scope) environment() environment { return environment{late: s.value} }
+
+// with returns an environment in which one late name has the given value.
+func (s Scope) with(name string, v cty.Value) environment {
+	return environment{late: func(root string, members []string) (cty.Value, error) {
+		if root == name {
+			return v, nil
+		}
+		return s.value(root, members)
+	}}
+}
+
+func (s Scope) value(root string, members []string) (cty.Value, error) {
+	switch sightOf(root) {
+	case seesWorkspace:
+		return s.Workspace.value(), nil
+	case seesSession:
+		return s.Session.value(), nil
+	case seesParam:
+		return fromJSON(s.Param, nil)
+	case seesArgs:
+		return cty.ObjectVal(map[string]cty.Value{"all": ctyString(s.Args), "list": ctyList(adopt.Words(s.Args), ctyString)}), nil
+	case seesEvent:
+		args, err := fromJSON(s.Event.Args, nil)
+		if err != nil {
+			return cty.NilVal, err
+		}
+		return s.Event.value(args), nil
+	case seesInvocation:
+		return s.Invocation.value(), nil
+	case seesCredential:
+		return s.credentials(members)
+	}
+	return cty.NilVal, errors.New(root + " is not known here")
+}
+
+func (s Scope) credentials(names []string) (cty.Value, error) {
+	if s.Credential == nil {
+		return cty.NilVal, errors.New("credentials are not known here")
+	}
+	secrets := map[string]cty.Value{}
+	for _, name := range names {
+		secret, err := s.Credential(name)
+		if err != nil {
+			return cty.NilVal, err
+		}
+		secrets[name] = ctyString(secret)
+	}
+	return cty.ObjectVal(secrets), nil
+}
+
+func (w WorkspaceFacts) value() cty.Value {
+	document := func(d Document) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"path": ctyString(d.Path), "text": ctyString(d.Text)})
+	}
+	return cty.ObjectVal(map[string]cty.Value{
+		"root":         ctyString(w.Root),
+		"cwd":          ctyString(w.Cwd),
+		"os":           ctyString(w.OS),
+		"branch":       ctyString(w.Branch),
+		"git":          cty.BoolVal(w.Git),
+		"entries":      ctyList(w.Entries, ctyString),
+		"instructions": ctyList(w.Instructions, document),
+		"memory":       ctyList(w.Memory, document),
+	})
+}
+
+func (s SessionFacts) value() cty.Value {
+	skill := func(s Skill) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"name": ctyString(s.Name), "description": ctyString(s.Description), "path": ctyString(s.Path)})
+	}
+	agent := func(a AgentFacts) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"name": ctyString(a.Name), "description": ctyString(a.Description)})
+	}
+	return cty.ObjectVal(map[string]cty.Value{
+		"id":          ctyString(s.ID),
+		"agent":       ctyString(s.Agent),
+		"persona":     ctyString(s.Persona),
+		"model":       ctyString(s.Model),
+		"mode":        ctyString(s.Mode),
+		"date":        ctyString(s.Date),
+		"tools":       ctyList(s.Tools, ctyString),
+		"skills":      ctyList(s.Skills, skill),
+		"agents":      ctyList(s.Agents, agent),
+		"interactive": cty.BoolVal(s.Interactive),
+		"subagent":    cty.BoolVal(s.Subagent),
+	})
+}
+
+func (e HookEvent) value(args cty.Value) cty.Value {
+	return cty.ObjectVal(map[string]cty.Value{
+		"name":   ctyString(e.Name),
+		"tool":   ctyString(e.Tool),
+		"effect": ctyString(string(e.Effect)),
+		"args":   args,
+		"path":   ctyString(e.Path),
+		"output": ctyString(e.Output),
+		"ok":     cty.BoolVal(e.OK),
+		"text":   ctyString(e.Text),
+	})
+}
+
+func (i InvocationFacts) value() cty.Value {
+	return cty.ObjectVal(map[string]cty.Value{
+		"prompt":   ctyString(i.Prompt),
+		"print":    cty.BoolVal(i.Print),
+		"json":     cty.BoolVal(i.JSON),
+		"rpc":      cty.BoolVal(i.RPC),
+		"plain":    cty.BoolVal(i.Plain),
+		"terminal": cty.BoolVal(i.Terminal),
+	})
+}
