@@ -28,12 +28,13 @@ const (
 
 // Store is the folder of saved sessions. Any number of processes may share one.
 type Store struct {
-	dir string
+	dir   string
+	spill string // has a folder of long tool output for each session
 }
 
 // NewStore returns the store under dirs.Data. It touches no file.
 func NewStore(dirs contract.Dirs) *Store {
-	return &Store{dir: filepath.Join(dirs.Data, "sessions")}
+	return &Store{dir: filepath.Join(dirs.Data, "sessions"), spill: filepath.Join(dirs.Data, "spill")}
 }
 
 func (s *Store) file(id string) string     { return filepath.Join(s.dir, id+sessionSuffix) }
@@ -129,7 +130,7 @@ func (s *Store) Fork(from *Log, at contract.EntryID) (*Log, error) {
 	return fork, nil
 }
 
-// Delete removes a session for good, unless it has an owner.
+// Delete removes a session and its spilled output for good, unless it has an owner.
 func (s *Store) Delete(id string) error {
 	id, err := s.resolve(id)
 	if err != nil {
@@ -140,12 +141,12 @@ func (s *Store) Delete(id string) error {
 		return err
 	}
 	defer owner.remove()
-	return os.Remove(s.file(id))
+	return errors.Join(os.Remove(s.file(id)), os.RemoveAll(filepath.Join(s.spill, id)))
 }
 
 // resolve returns the one ID that begins with start.
 func (s *Store) resolve(start string) (string, error) {
-	if start == filepath.Base(start) {
+	if isID(start) {
 		if _, err := os.Stat(s.file(start)); err == nil {
 			return start, nil
 		}
@@ -171,6 +172,9 @@ func (s *Store) resolve(start string) (string, error) {
 		contract.ErrBadParams, len(matches), start, matches[0], matches[1])
 }
 
+// isID reports whether text can name a session, and so a file or a folder of its own.
+func isID(text string) bool { return text != "" && text[0] != '.' && text == filepath.Base(text) }
+
 // contents are the IDs that have a file in the store's folder.
 type contents struct {
 	sessions map[string]bool
@@ -189,7 +193,7 @@ func (s *Store) scan() (contents, error) {
 	names, err := dir.Readdirnames(0)
 	found := contents{sessions: make(map[string]bool, len(names)), locks: map[string]bool{}}
 	for _, name := range names {
-		if id, ok := strings.CutSuffix(name, sessionSuffix); ok {
+		if id, ok := strings.CutSuffix(name, sessionSuffix); ok && isID(id) {
 			found.sessions[id] = true
 		} else if id, ok := strings.CutSuffix(name, lockSuffix); ok {
 			found.locks[id] = true

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -200,6 +201,18 @@ func TestAnIDMayBeCutShortButNotLeadElsewhere(t *testing.T) {
 	check(t, store.Delete("abc1"))
 	if id := read(t, store, "a").Info().ID; id != "abc2" {
 		t.Errorf("id = %q", id)
+	}
+}
+
+func TestDeleteTakesOnlyThatSessionsSpilledOutput(t *testing.T) {
+	store := newStore(t)
+	gone, kept := saved(t, store, user("gone")), saved(t, store, user("kept"))
+	for _, id := range []string{gone, kept} {
+		check(t, os.MkdirAll(filepath.Join(store.spill, id, "output"), 0o700))
+	}
+	check(t, store.Delete(gone))
+	if left, _ := os.ReadDir(store.spill); len(left) != 1 || left[0].Name() != kept {
+		t.Errorf("left: %v", left)
 	}
 }
 
