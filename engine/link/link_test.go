@@ -32,7 +32,7 @@ func (stream) Close() error { return nil }
 func exchange(t *testing.T, input string) []string {
 	t.Helper()
 	var output bytes.Buffer
-	if err := link.Serve(t.Context(), &linktest.Session{}, stream{strings.NewReader(input), &output}); err != nil {
+	if err := link.ServeAlone(t.Context(), &linktest.Session{}, stream{strings.NewReader(input), &output}); err != nil {
 		t.Fatal(err)
 	}
 	var summary []string
@@ -68,6 +68,13 @@ func TestAnAnswerFollowsItsEventsEvenAfterTheInputEnds(t *testing.T) {
 		if want := []string{"turn_start", "text", "turn_end", "1 ok done"}; !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestAQuestionIsDeclinedOnceTheOnlyClientHasStoppedWriting(t *testing.T) {
+	got := exchange(t, request(1, "submit", `{"input":"ask"}`))
+	if want := []string{"turn_start", "ask", "turn_end", "1 ok interrupted"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

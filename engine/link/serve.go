@@ -21,6 +21,16 @@ const headStart = 250 * time.Millisecond
 // It returns nil when ctx or the session ends, or when the client has stopped
 // writing and has had its answers. It closes the stream, and not the session.
 func Serve(ctx context.Context, session contract.Session, stream io.ReadWriteCloser) error {
+	return serve(ctx, session, stream, false)
+}
+
+// ServeAlone is Serve for a session's only client, and closes the session. Once the client
+// has stopped writing nobody can answer, so questions are declined and its requests can finish.
+func ServeAlone(ctx context.Context, session contract.Session, stream io.ReadWriteCloser) error {
+	return errors.Join(serve(ctx, session, stream, true), session.Close())
+}
+
+func serve(ctx context.Context, session contract.Session, stream io.ReadWriteCloser, alone bool) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	s := &server{session: session, wire: newWire(stream, MaxRequest), relay: NewRelay(), responses: make(chan message, 64)}
 	requests := make(chan message)
@@ -28,16 +38,22 @@ func Serve(ctx context.Context, session contract.Session, stream io.ReadWriteClo
 	// Closing standard input does not end a read of it, so nothing waits for this goroutine.
 	go s.read(ctx, requests)
 	events := session.Subscribe(0)
-	var writing sync.WaitGroup
-	writing.Go(func() { stop(s.relay.Run(ctx, events, s.notify)) })
-	writing.Go(func() { s.respond(stop) })
+	var background sync.WaitGroup
+	background.Go(func() { stop(s.relay.Run(ctx, events, s.notify)) })
+	background.Go(func() { s.respond(stop) })
 	hangUp := sync.OnceValue(stream.Close)
 	context.AfterFunc(ctx, func() { hangUp() })
 
 	s.dispatch(ctx, requests)
+	if alone {
+		background.Go(func() {
+			decline(ctx, session)
+			_, _ = contract.Abort.Call(ctx, session, contract.None{}) // the link has ended, and a shell command would run on
+		})
+	}
 	s.running.Wait()
 	close(s.responses)
-	writing.Wait()
+	background.Wait()
 	hangUp()
 	if err := context.Cause(ctx); !errors.Is(err, io.EOF) && !errors.Is(err, context.Canceled) {
 		return err
@@ -146,4 +162,18 @@ func (s *server) notify(events []contract.Event) error {
 		notifications[i] = message{Method: eventMethod, Params: params}
 	}
 	return s.wire.write(notifications...)
+}
+
+// decline gives every question an empty answer, which denies a permission.
+func decline(ctx context.Context, session contract.Session) {
+	subscription := session.Subscribe(contract.Now)
+	defer subscription.Close()
+	state, err := contract.State.Call(ctx, session, contract.None{})
+	for events := state.Open; err == nil; events, err = subscription.Next(ctx) {
+		for _, event := range events {
+			if event.Type == contract.EventAsk {
+				_, _ = contract.Answer.Call(ctx, session, contract.AnswerParams{ID: event.ID}) // it may have been settled since
+			}
+		}
+	}
 }

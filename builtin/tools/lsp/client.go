@@ -1,0 +1,158 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"indus/engine/contract"
+	"indus/engine/resident"
+)
+
+const startTimeout = time.Minute
+
+// client is the connection to one process of a server.
+type client struct {
+	project
+	pipe    *resident.Pipe
+	conn    *jsonrpc2.Conn
+	reports *reports
+	pulls   bool // it gives diagnostics when asked, and perhaps not otherwise
+
+	// turn is held by one use at a time, and guards the fields below it.
+	turn    chan struct{}
+	disk    map[string]stamp
+	open    map[string]*document
+	version int
+	warm    bool                  // it has had time to load the project
+	told    map[string]complaints // the errors that a model has heard of, by file
+}
+
+func connect(ctx context.Context, options contract.ServiceOptions, p project) (*client, error) {
+	program := p.block.Exec
+	program.Dir = cmp.Or(program.Dir, p.root)
+	pipe, err := resident.Open(options, program)
+	if err != nil {
+		return nil, err
+	}
+	c := &client{
+		project: p,
+		pipe:    pipe,
+		reports: newReports(),
+		turn:    make(chan struct{}, 1),
+		open:    map[string]*document{},
+		told:    map[string]complaints{},
+	}
+	c.conn = jsonrpc2.NewConn(ctx, jsonrpc2.NewBufferedStream(pipe, jsonrpc2.VSCodeObjectCodec{}), c,
+		jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	ctx, cancel := limit(ctx, startTimeout)
+	defer cancel()
+	if err := c.initialize(ctx); err != nil {
+		defer c.Close()
+		return nil, pipe.Explain(cmp.Or(context.Cause(ctx), err))
+	}
+	return c, nil
+}
+
+func limit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
+}
+
+func (c *client) initialize(ctx context.Context) (err error) {
+	if c.disk, err = c.survey(ctx); err != nil {
+		return err
+	}
+	var answer struct {
+		Capabilities struct{ DiagnosticProvider *json.RawMessage }
+	}
+	params := initializeParams{RootURI: uriOf(c.root), Folders: c.folders(), Options: c.block.Options, Capabilities: json.RawMessage(capabilities)}
+	if err := c.conn.Call(ctx, "initialize", params, &answer); err != nil {
+		return err
+	}
+	c.pulls = answer.Capabilities.DiagnosticProvider != nil
+	return c.conn.Notify(ctx, "initialized", struct{}{})
+}
+
+func (c *client) folders() []folder { return []folder{{uriOf(c.root), filepath.Base(c.root)}} }
+
+// Handle takes what the server sends of its own accord.
+func (c *client) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
+	decode := func(into any) bool { return request.Params != nil && json.Unmarshal(*request.Params, into) == nil }
+	var (
+		published publication
+		work      workDone
+		asked     struct{ Items []struct{ Section string } }
+	)
+	switch method := request.Method; {
+	case method == "textDocument/publishDiagnostics" && decode(&published):
+		c.reports.publish(published)
+	case method == "$/progress" && decode(&work):
+		c.reports.progress(work)
+	case request.Notif:
+	case method == "workspace/configuration" && decode(&asked):
+		settings := make([]json.RawMessage, len(asked.Items))
+		for i, item := range asked.Items {
+			settings[i] = section(c.block.Options, item.Section)
+		}
+		_ = conn.Reply(ctx, request.ID, settings)
+	case method == "workspace/workspaceFolders":
+		_ = conn.Reply(ctx, request.ID, c.folders())
+	case method == "workspace/applyEdit":
+		_ = conn.Reply(ctx, request.ID, json.RawMessage(`{"applied":false}`))
+	default: // registrations, tokens and messages need only a nod
+		_ = conn.Reply(ctx, request.ID, nil)
+	}
+}
+
+// section returns the part of a block's options at a dotted path, or else all of them.
+func section(options json.RawMessage, path string) json.RawMessage {
+	part := options
+	for key := range strings.SplitSeq(path, ".") {
+		var object map[string]json.RawMessage
+		if json.Unmarshal(part, &object) != nil || object[key] == nil {
+			return options
+		}
+		part = object[key]
+	}
+	return part
+}
+
+func (c *client) alone(ctx context.Context, paths []string, work func(*client) error) error {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := c.refresh(ctx, paths); err != nil {
+		return err
+	}
+	return work(c)
+}
+
+func (c *client) ended() bool {
+	select {
+	case <-c.conn.DisconnectNotify():
+		return true
+	default:
+		return false
+	}
+}
+
+func (c *client) Wait() error {
+	<-c.conn.DisconnectNotify()
+	return c.pipe.Explain(jsonrpc2.ErrClosed)
+}
+
+func (c *client) Close() error {
+	_ = c.conn.Close() // the server may have hung up first
+	return c.pipe.Close()
+}

@@ -1,0 +1,253 @@
+package lsp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"indus/dsl"
+	"indus/dsl/dsltest"
+	"indus/engine/contract"
+	"indus/engine/process"
+)
+
+// bench is a service over a folder, and a caller of the tool who may not see files named "secret".
+type bench struct {
+	contract.Caller
+	t       testing.TB
+	root    string
+	service contract.Service
+}
+
+func open(t testing.TB, source string, files map[string]string) *bench {
+	t.Helper()
+	temporary, _ := filepath.EvalSymlinks(t.TempDir())
+	b := &bench{t: t, root: filepath.Join(temporary, "a project")}
+	for name, text := range files {
+		b.write(name, text)
+	}
+	processes := process.New(process.Options{Dirs: contract.Dirs{Home: os.Getenv("HOME")}})
+	b.service = New(contract.ServiceOptions{
+		Program:   dsltest.Load(t, source),
+		Workspace: contract.Workspace{Root: b.root, Cwd: b.root},
+		Scope:     dsl.Scope{Workspace: dsl.WorkspaceFacts{Root: b.root, Cwd: b.root}},
+		Processes: processes,
+	})
+	t.Cleanup(func() {
+		b.service.Close()
+		processes.Close()
+	})
+	return b
+}
+
+func openFake(t *testing.T, manner string) *bench {
+	self, _ := os.Executable()
+	const block = "lsp \"fake\" {\n run = [%q]\n env = { FAKE_LSP = %q }\n extensions = [\".x\"]\n timeout = \"1m\"\n}"
+	b := open(t, fmt.Sprintf(block, self, manner), map[string]string{"a.x": ""})
+	b.expect(`{"action":"diagnostics","path":"a.x"}`, "a.x: clean")
+	return b
+}
+
+func (b *bench) Visible(path string) bool { return !strings.HasPrefix(filepath.Base(path), "secret") }
+
+func (b *bench) write(name, text string) string {
+	path := filepath.Join(b.root, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		b.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		b.t.Fatal(err)
+	}
+	return path
+}
+
+func (b *bench) edit(name, text, want string) {
+	b.t.Helper()
+	if got := b.service.Review(b.t.Context(), []string{b.write(name, text)}); got != want {
+		b.t.Errorf("after writing %q:\ngot  %q\nwant %q", text, got, want)
+	}
+}
+
+// editInVain makes an edit on which no report will come, and so does not wait long for one.
+func (b *bench) editInVain(name, text string) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.t.Context(), time.Second)
+	defer cancel()
+	if got := b.service.Review(ctx, []string{b.write(name, text)}); !strings.Contains(got, "are unknown") {
+		b.t.Errorf("after writing %q: got %q, want unknown", text, got)
+	}
+}
+
+func (b *bench) services() map[string]contract.Service {
+	return map[string]contract.Service{kind: b.service}
+}
+
+func (b *bench) ask(args string) string {
+	use := &contract.Use{Args: json.RawMessage(args), Workspace: contract.Workspace{Cwd: b.root}, Services: b.services(), Caller: b}
+	output, err := Tool{}.Run(b.t.Context(), use)
+	if err != nil {
+		return "failed: " + err.Error()
+	}
+	return output.Text
+}
+
+func (b *bench) expect(args, want string) {
+	b.t.Helper()
+	if got := b.ask(args); !strings.Contains(got, want) {
+		b.t.Errorf("%s:\ngot  %q\nwant %q", args, got, want)
+	}
+}
+
+func TestAnEditIsToldOnlyOfNewErrors(t *testing.T) {
+	for _, manner := range []string{"numbered", "unnumbered", "pull"} {
+		t.Run(manner, func(t *testing.T) {
+			t.Parallel()
+			b := openFake(t, manner)
+			b.edit("a.x", "bad one", "a.x:1:1: error: bad one")
+			b.edit("a.x", "\nbad one\nbad two", "a.x:3:1: error: bad two\na.x: earlier errors that remain: 1")
+			b.edit("a.x", "good", "")
+			b.edit("a.x", "bad one", "a.x:1:1: error: bad one")
+			b.edit("notes.txt", "bad", "")
+		})
+	}
+}
+
+func TestAReportOnAnOlderVersionIsNeverClean(t *testing.T) {
+	for _, manner := range []string{"numbered", "unnumbered"} {
+		t.Run(manner, func(t *testing.T) {
+			t.Parallel()
+			b := openFake(t, manner)
+			b.editInVain("a.x", "good, and late")
+			b.editInVain("a.x", "bad, and mute")
+			b.edit("a.x", "bad", "a.x:1:1: error: bad")
+			b.edit("a.x", "good", "")
+		})
+	}
+}
+
+func TestAServerThatIsStillCheckingIsNeverClean(t *testing.T) {
+	t.Parallel()
+	openFake(t, "numbered").editInVain("a.x", "busy")
+}
+
+func TestACrashedServerSaysWhyAndRestarts(t *testing.T) {
+	b := openFake(t, "numbered")
+	b.edit("a.x", "crash", `Diagnostics are unknown: language server "fake": it exited with status 9; its last output was: out of memory`)
+	b.edit("a.x", "bad", "a.x:1:1: error: bad")
+}
+
+func TestPositionsCountUTF16HoweverAFileIsSaved(t *testing.T) {
+	b := openFake(t, "numbered")
+	for _, text := range []string{"😀 names name\n\tname\n", "\uFEFF😀 names name\r\n\tname\r\n"} {
+		b.write("a.x", text)
+		b.expect(`{"action":"hover","path":"a.x","line":1,"symbol":"name"}`, "0\n9")
+		b.expect(`{"action":"hover","path":"a.x","line":2}`, "1\n1")
+	}
+}
+
+func TestABadCallSaysWhatIsWrong(t *testing.T) {
+	b := openFake(t, "numbered")
+	b.write("a.x", "one two")
+	b.write("huge.x", strings.Repeat("x", largestFile+1))
+	for args, want := range map[string]string{
+		`{"action":"hover"}`:                                        "needs a path, a symbol, or both",
+		`{"action":"hover","path":"a.x"}`:                           "needs a symbol",
+		`{"action":"hover","path":"a.x","line":9}`:                  "a.x has no line 9",
+		`{"action":"hover","path":"a.x","line":-1}`:                 "a.x has no line -1",
+		`{"action":"hover","path":"a.x","line":1,"symbol":"three"}`: `"three" is not on line 1, which is: one two`,
+		`{"action":"hover","path":"a.x","symbol":"three"}`:          `"three" is not in a.x`,
+		`{"action":"diagnostics","path":"gone.x"}`:                  "gone.x: no such file",
+		`{"action":"diagnostics","path":"huge.x"}`:                  "at most 4 MiB",
+		`{"action":"diagnostics","path":"a.txt"}`:                   "no installed language server",
+		`{"action":"diagnostics","path":"../a.x"}`:                  "no installed language server",
+	} {
+		b.expect(args, want)
+	}
+}
+
+func TestAFileThatWasOpenMayBeDeleted(t *testing.T) {
+	b := openFake(t, "numbered")
+	b.edit("b.x", "bad", "b.x:1:1: error: bad")
+	if err := os.Remove(filepath.Join(b.root, "b.x")); err != nil {
+		t.Fatal(err)
+	}
+	b.edit("a.x", "good", "")
+	if got := b.ask(`{"action":"diagnostics"}`); got != "a.x: clean\nOther files are unknown; give a path to check one." {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheToolIsOfferedWhereAnInstalledServerFits(t *testing.T) {
+	for _, c := range []struct {
+		program, file string
+		want          bool
+	}{{"sh", "x.mod", true}, {"sh", "other", false}, {"no-such-program", "x.mod", false}} {
+		block := fmt.Sprintf("lsp \"x\" {\n run = [%q]\n extensions = [\".x\"]\n roots = [\"x.mod\"]\n}", c.program)
+		b := open(t, block, map[string]string{c.file: ""})
+		if got := (Tool{}).Offered(b.services()); got != c.want || got && b.service.Status()[0].State != "idle" {
+			t.Errorf("%+v: offered %v, status %+v", c, got, b.service.Status())
+		}
+	}
+}
+
+// openBundled uses the bundled blocks, sandboxes included, with all the time that a loaded machine needs.
+func openBundled(t *testing.T, program string, files map[string]string) *bench {
+	if _, err := exec.LookPath(program); err != nil {
+		t.Skipf("%s is not on PATH", program)
+	}
+	source, err := os.ReadFile("../../../profiles/lsp/servers.hcl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return open(t, strings.ReplaceAll(string(source), "\n}", "\n timeout = \"2m\"\n}"), files)
+}
+
+func TestGopls(t *testing.T) {
+	const greet = "package main\n\n// greet says hello.\nfunc greet(name string) string { return name }\n"
+	b := openBundled(t, "gopls", map[string]string{
+		"go.mod":    "module example\n\ngo 1.22\n",
+		"greet.go":  greet,
+		"main.go":   "package main\n\nfunc main() { greet(\"you\") }\n",
+		"secret.go": "package main\n\nfunc hush() { greet(\"hidden\") }\n",
+	})
+	b.expect(`{"action":"definition","path":"main.go","line":3,"symbol":"greet"}`, "greet.go:4: func greet(name string) string { return name }")
+	b.expect(`{"action":"hover","symbol":"greet"}`, "greet says hello.")
+	b.expect(`{"action":"symbols","path":"greet.go"}`, "greet.go:4: function greet")
+	if got := b.ask(`{"action":"references","path":"greet.go","symbol":"greet"}`); !strings.Contains(got, "main.go:3:") || strings.Contains(got, "hidden") {
+		t.Errorf("references: %q", got)
+	}
+	b.write("secret.go", "package main\n")
+	b.edit("main.go", "package main\n\nfunc main() { greet(missing) }\n", "main.go:3:21: error: undefined: missing")
+
+	// A change that no tool reported, such as a command's, counts too.
+	b.write("extra.go", "package main\n\nconst missing = \"found\"\n")
+	b.expect(`{"action":"diagnostics","path":"main.go"}`, "main.go: clean")
+}
+
+func TestTheOtherBundledServers(t *testing.T) {
+	for program, c := range map[string]struct{ root, rootText, file, good, bad string }{
+		"typescript-language-server": {"tsconfig.json", "{}", "a.ts", "export function greet(): number { return 1 }\n", "greet(missing)\n"},
+		"pyright-langserver":         {"pyproject.toml", "", "a.py", "def greet():\n    return 1\n", "print(missing)\n"},
+		"clangd":                     {"compile_flags.txt", "", "a.c", "int greet(void) { return 1; }\n", "int n = missing;\n"},
+		"rust-analyzer": {
+			"Cargo.toml", "[package]\nname = \"a\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
+			"src/lib.rs", "pub fn greet() -> i32 { 1 }\n", "pub const N: i32 = missing;\n",
+		},
+	} {
+		t.Run(program, func(t *testing.T) {
+			b := openBundled(t, program, map[string]string{c.root: c.rootText, c.file: c.good})
+			b.expect(`{"action":"definition","symbol":"greet"}`, c.file+":1: ")
+			if got := b.service.Review(t.Context(), []string{b.write(c.file, c.good+c.bad)}); !strings.Contains(got, "error: ") {
+				t.Errorf("a bad edit: %q", got)
+			}
+			b.edit(c.file, c.good, "")
+			b.edit(c.file, c.good+"\n", "")
+		})
+	}
+}
