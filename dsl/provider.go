@@ -38,7 +38,9 @@ type Quirks struct {
 	ThinkingField   string // how a thinking level is sent; empty means "reasoning_effort"
 	NoStreamOptions bool
 	CacheMarks      bool
-	CallIDLength    int // the server takes only alphanumeric ids of this length
+	CallIDLength    int  // the server takes only alphanumeric ids of this length
+	AlwaysReasoning bool // every assistant message needs a reasoning_content, if only an empty one
+	StrictTurns     bool // a user message may not follow a tool's
 }
 
 // Model is what is known about one model. Zero values are unknown.
@@ -47,18 +49,24 @@ type Model struct {
 	Context   int
 	MaxOutput int
 	Price     *Price
-	EditTool  string // offered in place of the tool that it stands in for
-	Images    bool   // true unless declared otherwise
-	Reasoning string // how it takes a thinking level: none, effort, budget or adaptive
+	EditTool  string   // offered in place of the tool that it stands in for
+	Images    bool     // true unless declared otherwise
+	Reasoning string   // how it takes a thinking level: none, effort, budget or adaptive
+	Levels    []string // the thinking levels that it takes
 	ExtraBody json.RawMessage
 }
 
 // Price is in dollars per million tokens.
 type Price struct {
-	Input      float64
-	Output     float64
-	CacheRead  float64
-	CacheWrite float64
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cache_read"`
+	CacheWrite float64 `json:"cache_write"`
+}
+
+// ThinkingLevels returns the levels that a model may take, lowest first.
+func ThinkingLevels() []string {
+	return []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
 }
 
 func (p *Provider) fields() []field {
@@ -76,7 +84,7 @@ func (p *Provider) fields() []field {
 		boolean("discover", &p.Discover, "It is a local server that lists its own models."),
 		single("quirks", &p.Quirks, "How it departs from the plainest request."),
 		several("reply", &p.Replies, repeatedForm, "What `api = \"script\"` plays, in order."),
-		nested[Model]("model", labelledForm, "What is known about a model. One that is not declared works too.", p.decodeModels),
+		nested[Model]("model", labelledForm, "What is known about a model. One that is not declared works too, and takes what `\"*\"` says.", p.decodeModels),
 	}, p.Exec.fields(inSession))
 }
 
@@ -106,10 +114,12 @@ func (q *Quirks) fields() []field {
 	return []field{
 		text("system_role", &q.SystemRole, "The role of the briefing, in place of `system`."),
 		text("max_tokens_field", &q.MaxTokensField, "The field that limits the output, in place of `max_tokens`."),
-		text("thinking_field", &q.ThinkingField, "How a thinking level is sent, in place of `reasoning_effort`."),
+		text("thinking_field", &q.ThinkingField, "The field that holds a thinking level, in place of `reasoning_effort`. Dots nest it."),
 		boolean("no_stream_options", &q.NoStreamOptions, "The server refuses `stream_options`."),
 		boolean("cache_marks", &q.CacheMarks, "The server caches only what is marked."),
 		count("call_id_length", &q.CallIDLength, "The server takes only alphanumeric call ids of this length."),
+		boolean("always_reasoning", &q.AlwaysReasoning, "The server wants `reasoning_content` on every assistant message."),
+		boolean("strict_turns", &q.StrictTurns, "The server refuses a user message straight after a tool's."),
 	}
 }
 
@@ -121,6 +131,7 @@ func (m *Model) fields() []field {
 		text("edit_tool", &m.EditTool, "A tool to offer in place of the one that it `replaces`."),
 		boolean("images", &m.Images, "It can see images.").or("true"),
 		choice("reasoning", &m.Reasoning, []string{"none", "effort", "budget", "adaptive"}, "How it takes a thinking level."),
+		choices("levels", &m.Levels, ThinkingLevels(), "The thinking levels that it takes. Another becomes the nearest of these."),
 		object("extra_body", &m.ExtraBody, "Fields added to each request."),
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"indus/dsl"
 	"indus/engine/contract"
 )
 
@@ -64,6 +65,9 @@ func Bearer(header http.Header, key string) {
 
 // Send makes one request. Any answer but a success is a *contract.Fault.
 func (c *Client) Send(ctx context.Context, method, url string, body []byte, sign func(header http.Header, key string)) (*Stream, error) {
+	if c.Block.BaseURL == "" {
+		return nil, Fatal("its provider (%s) needs a base_url", dsl.Where(c.Block.Range))
+	}
 	key, declared, err := c.Auth(ctx)
 	if err != nil {
 		return nil, err

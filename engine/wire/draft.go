@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"indus/engine/contract"
@@ -119,19 +120,24 @@ func (d *Draft) Finish(ctx context.Context, err error) (contract.Reply, error) {
 
 func (d *Draft) parts() []contract.Part {
 	var parts []contract.Part
-	for i, piece := range d.pieces {
+	pieces := slices.DeleteFunc(d.pieces, (*Piece).empty)
+	for i, piece := range pieces {
 		part := contract.Part{Type: piece.Type, Opaque: piece.Opaque}
-		switch {
-		case piece.Type == contract.PartCall && (piece.Tool != "" || piece.Text.Len() > 0):
-			part.Call = piece.call(d.Truncated && i == len(d.pieces)-1)
-		case piece.Type != contract.PartCall && (piece.Text.Len() > 0 || piece.Opaque != ""):
+		if piece.Type == contract.PartCall {
+			part.Call = piece.call(d.Truncated && i == len(pieces)-1)
+		} else {
 			part.Text = piece.Text.String()
-		default:
-			continue
 		}
 		parts = append(parts, part)
 	}
 	return parts
+}
+
+func (p *Piece) empty() bool {
+	if p.Type == contract.PartCall {
+		return p.Text.Len() == 0 && p.Tool == ""
+	}
+	return p.Text.Len() == 0 && p.Opaque == ""
 }
 
 // call never mends arguments: what is no JSON object is kept as Malformed, and is not run.

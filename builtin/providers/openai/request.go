@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	sdk "github.com/sashabaranov/go-openai"
 
@@ -71,10 +72,24 @@ func (p provider) body(request contract.Request, outline json.RawMessage) []byte
 		case contract.RoleTool:
 			p.addResults(body, said, mark)
 		default:
+			if i > 0 && request.Messages[i-1].Role == contract.RoleTool && !pictured(request.Messages[i-1]) {
+				p.yieldTurn(body)
+			}
 			addUser(body, said, mark)
 		}
 	}
 	return body.Bytes()
+}
+
+func pictured(results contract.Message) bool {
+	return slices.ContainsFunc(results.Parts, func(part contract.Part) bool { return len(part.Result.Images) > 0 })
+}
+
+// yieldTurn stands between a tool's message and the user's, for a server that insists.
+func (p provider) yieldTurn(body *wire.Body) {
+	if p.Block.Quirks.StrictTurns {
+		body.Add(&message[string]{Role: sdk.ChatMessageRoleAssistant, Content: "…"}, "")
+	}
 }
 
 func addText(body *wire.Body, plain message[string], mark bool) {
@@ -114,6 +129,7 @@ func (p provider) addResults(body *wire.Body, said contract.Message, mark bool) 
 		}
 	}
 	if images != nil {
+		p.yieldTurn(body)
 		body.Add(&message[[]content]{Role: sdk.ChatMessageRoleUser, Content: images}, "")
 	}
 }
@@ -124,6 +140,9 @@ func imageContent(image contract.Image) content {
 
 func (p provider) addAssistant(body *wire.Body, request contract.Request, said contract.Message) {
 	out := message[string]{Role: sdk.ChatMessageRoleAssistant, Content: said.Text()}
+	if p.Block.Quirks.AlwaysReasoning {
+		out.ReasoningContent = new("")
+	}
 	for _, part := range said.Parts {
 		kept := wire.Replay(format, request, said, part)
 		switch {

@@ -1,0 +1,176 @@
+package models
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"indus/dsl"
+	"indus/engine/contract"
+	"indus/engine/keys"
+	"indus/engine/wire"
+)
+
+// shortestSecret keeps a placeholder such as "none" from being redacted wherever it appears.
+const shortestSecret = 8
+
+// pass is what one attempt shows to a provider.
+type pass struct {
+	key         string
+	source      string // where the key came from, for a person to read
+	headers     map[string]string
+	credentials map[string]string // those that went into it, by name
+}
+
+type passKey struct{}
+
+// Ready reports whether a provider has a key, or needs none. It runs no program.
+func (c *Catalog) Ready(block *dsl.Provider) bool {
+	if len(block.KeyEnv) == 0 || block.APIKey.Set() || c.keyVariable(block) != "" {
+		return true
+	}
+	ring, _ := keys.Load(c.options.Dirs) // a damaged file is reported when a key is needed
+	return ring.Key(block.Name, c.options.Account) != ""
+}
+
+func (c *Catalog) keyVariable(block *dsl.Provider) string {
+	for _, name := range block.KeyEnv {
+		if strings.TrimSpace(c.options.Getenv(name)) != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// auth is a provider's view of the pass that Ask put in the context.
+func (c *Catalog) auth(block *dsl.Provider) func(context.Context) (string, map[string]string, error) {
+	return func(ctx context.Context) (key string, headers map[string]string, err error) {
+		held, found := ctx.Value(passKey{}).(pass)
+		if !found {
+			held, err = c.issue(ctx, block)
+		}
+		return held.key, held.headers, err
+	}
+}
+
+// issue works out a provider's key and headers, running the credentials that they name.
+func (c *Catalog) issue(ctx context.Context, block *dsl.Provider) (pass, error) {
+	issued := pass{credentials: map[string]string{}}
+	scope := c.options.Scope
+	scope.Credential = func(name string) (string, error) {
+		secret, err := c.credential(ctx, name, nil)
+		issued.credentials[name] = secret
+		return secret, err
+	}
+	var err error
+	if issued.headers, err = block.Headers.Map(scope); err != nil {
+		return pass{}, wire.Fatal("%v", err)
+	}
+	for name, value := range issued.headers {
+		if strings.ContainsAny(value, "\r\n") {
+			return pass{}, wire.Fatal("its header %s has more than one line", name)
+		}
+		if lower := strings.ToLower(name); strings.Contains(lower, "auth") || strings.Contains(lower, "key") || strings.Contains(lower, "token") {
+			c.conceal(value[strings.LastIndexByte(value, ' ')+1:])
+		}
+	}
+	if issued.key, issued.source, err = c.key(block, scope); err != nil {
+		return pass{}, wire.Fatal("%v", err)
+	}
+	if issued.key == "" {
+		if len(block.KeyEnv) > 0 && len(issued.headers) == 0 {
+			return pass{}, &contract.Fault{Class: contract.FaultAuth, Message: "there is no key"}
+		}
+		return issued, nil
+	}
+	if issued.key, err = keys.Clean(issued.key); err != nil {
+		return pass{}, wire.Fatal("the key from %s %v", issued.source, err)
+	}
+	c.conceal(issued.key)
+	return issued, nil
+}
+
+// key takes the first there is of: the account that was asked for, api_key, key_env, the default account.
+func (c *Catalog) key(block *dsl.Provider, scope dsl.Scope) (key, source string, err error) {
+	account := c.options.Account
+	if account != "" {
+		ring, err := keys.Load(c.options.Dirs)
+		if key = ring.Key(block.Name, account); key != "" || err != nil {
+			return key, "account " + account, err
+		}
+		if len(block.KeyEnv) > 0 || block.APIKey.Set() || len(ring[block.Name]) > 0 { // another key would bill another account
+			return "", "", fmt.Errorf("there is no key for account %q. Store one with: indus signin %s --account %s", account, block.Name, account)
+		}
+	}
+	if key, err = block.APIKey.Text(scope); key != "" || err != nil {
+		return key, "its api_key", err
+	}
+	if name := c.keyVariable(block); name != "" {
+		return c.options.Getenv(name), name, nil
+	}
+	ring, err := keys.Load(c.options.Dirs)
+	return ring.Key(block.Name, ""), "indus signin", err
+}
+
+// signInAdvice says what to do about a refused or missing key.
+func (c *Catalog) signInAdvice(block *dsl.Provider, refused pass) string {
+	advice := "Sign in with: indus signin " + block.Name
+	if c.options.Account != "" {
+		advice += " --account " + c.options.Account
+	}
+	switch {
+	case refused.key != "":
+		return fmt.Sprintf("The key came from %s. Replace it there. %s", refused.source, advice)
+	case len(block.KeyEnv) > 0:
+		return advice + ", or set " + block.KeyEnv[0]
+	}
+	return advice
+}
+
+// Secrets returns every key and credential known so far, for redaction.
+func (c *Catalog) Secrets() []string {
+	c.gather.Do(func() {
+		for _, block := range c.options.Program.Providers.All() {
+			for _, name := range block.KeyEnv {
+				c.conceal(strings.TrimSpace(c.options.Getenv(name)))
+			}
+			if key, err := block.APIKey.Text(c.idleScope()); err == nil {
+				c.conceal(strings.TrimSpace(key))
+			}
+		}
+		ring, _ := keys.Load(c.options.Dirs)
+		for _, accounts := range ring {
+			for _, key := range accounts {
+				c.conceal(key)
+			}
+		}
+	})
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return slices.Sorted(maps.Keys(c.secrets))
+}
+
+// idleScope evaluates what it can without running a credential.
+func (c *Catalog) idleScope() dsl.Scope {
+	scope := c.options.Scope
+	scope.Credential = func(name string) (string, error) { return "", fmt.Errorf("credential %q has not run", name) }
+	return scope
+}
+
+func (c *Catalog) conceal(secret string) {
+	if len(secret) >= shortestSecret {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.secrets[secret] = true
+	}
+}
+
+// redact is for a server's words, which may quote the key that they refuse.
+func (c *Catalog) redact(text string) string {
+	for _, secret := range slices.Backward(c.Secrets()) { // one that begins with another goes first
+		text = strings.ReplaceAll(text, secret, "[redacted]")
+	}
+	return text
+}

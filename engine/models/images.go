@@ -1,0 +1,174 @@
+package models
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"indus/engine/contract"
+	"indus/engine/picture"
+)
+
+// After this many images have been set aside one at a time, the rest go together.
+const mostSingledOut = 3
+
+type imageID [sha256.Size]byte
+
+type imageRepair struct {
+	smaller  contract.Image // sent in its place
+	setAside bool
+	accepted bool // a request with it succeeded, so it is no suspect
+}
+
+// namedImage is an image of a request, with what to call it.
+type namedImage struct {
+	contract.Image
+	id   imageID
+	name string
+}
+
+func named(image contract.Image, owner string) namedImage {
+	name := fmt.Sprintf("%s image (%s, %d KB)", owner, image.MediaType, (len(image.Data)+1023)/1024)
+	return namedImage{image, sha256.Sum256(image.Data), name}
+}
+
+func imagesIn(part contract.Part) []namedImage {
+	var images []namedImage
+	if part.Type == contract.PartImage {
+		images = append(images, named(part.Image, "an attached"))
+	} else if part.Result != nil {
+		for _, image := range part.Result.Images {
+			images = append(images, named(image, "the "+part.Result.Tool+" tool's"))
+		}
+	}
+	return images
+}
+
+func hasImages(part contract.Part) bool {
+	return part.Type == contract.PartImage || part.Result != nil && len(part.Result.Images) > 0
+}
+
+func (r repairs) withImagesMended(request contract.Request) []contract.Message {
+	messages, copied := request.Messages, false
+	for i, message := range request.Messages {
+		if !slices.ContainsFunc(message.Parts, hasImages) {
+			continue
+		}
+		if !copied {
+			messages, copied = slices.Clone(messages), true
+		}
+		messages[i].Parts = slices.Clone(message.Parts)
+		for j, part := range message.Parts {
+			if hasImages(part) {
+				messages[i].Parts[j] = r.mended(part, request.Model.Images)
+			}
+		}
+	}
+	return messages
+}
+
+func (r repairs) mended(part contract.Part, sighted bool) contract.Part {
+	var kept []contract.Image
+	var notes string
+	for _, image := range imagesIn(part) {
+		repair := r.images[image.id]
+		r.images[image.id] = repair
+		switch {
+		case repair.setAside || !sighted:
+			notes += fmt.Sprintf("\n[Left out, as this model does not take it: %s]", image.name)
+		case repair.smaller.Data != nil:
+			kept = append(kept, repair.smaller)
+		default:
+			kept = append(kept, image.Image)
+		}
+	}
+	switch {
+	case part.Result != nil:
+		result := *part.Result
+		result.Images, result.Output = kept, result.Output+notes
+		part.Result = &result
+	case kept == nil:
+		part = contract.Part{Type: contract.PartText, Text: strings.TrimSpace(notes), Added: true}
+	default:
+		part.Image = kept[0]
+	}
+	return part
+}
+
+// mendImages answers a refused image, and reports whether it changed anything. Servers do not
+// say which image they mean, so it first shrinks the suspects, and then sets them aside, largest first.
+func (r repairs) mendImages(request contract.Request, fault *contract.Fault, emit contract.Emit) bool {
+	suspects, singledOut := r.suspects(request)
+	if len(suspects) == 0 {
+		return false
+	}
+	setAside := func(image namedImage) {
+		r.images[image.id] = imageRepair{setAside: true}
+		warn(emit, "%s refused %s, so it is left out.", request.Model.Name, image.name)
+	}
+	if blind(fault) || singledOut >= mostSingledOut {
+		for _, image := range suspects {
+			setAside(image)
+		}
+		return true
+	}
+
+	shrunk := map[imageID]imageRepair{}
+	for _, image := range suspects {
+		if r.images[image.id].smaller.Data != nil {
+			continue
+		}
+		smaller, err := picture.Shrink(image.Image)
+		if err != nil { // one that cannot be decoded is the likeliest culprit
+			setAside(image)
+			return true
+		}
+		shrunk[image.id] = imageRepair{smaller: smaller}
+	}
+	for _, image := range suspects {
+		if repair, found := shrunk[image.id]; found {
+			r.images[image.id] = repair
+			warn(emit, "%s refused an image, so %s is sent at half the size.", request.Model.Name, image.name)
+		}
+	}
+	if len(shrunk) == 0 {
+		setAside(slices.MaxFunc(suspects, func(a, b namedImage) int { return cmp.Compare(len(a.Data), len(b.Data)) }))
+	}
+	return true
+}
+
+// suspects returns the images that the model has not accepted before or, with none
+// of those, all that are sent; and how many have been set aside for this request.
+func (r repairs) suspects(request contract.Request) (suspects []namedImage, setAside int) {
+	var accepted []namedImage
+	seen := map[imageID]bool{}
+	for _, message := range request.Messages {
+		for _, part := range message.Parts {
+			for _, image := range imagesIn(part) {
+				switch repair := r.images[image.id]; {
+				case seen[image.id] || !request.Model.Images || repair.setAside && repair.accepted:
+				case repair.setAside:
+					setAside++
+				case repair.accepted:
+					accepted = append(accepted, image)
+				default:
+					suspects = append(suspects, image)
+				}
+				seen[image.id] = true
+			}
+		}
+	}
+	if suspects == nil {
+		return accepted, setAside
+	}
+	return suspects, setAside
+}
+
+// blind reports whether the server says that it takes no images at all.
+func blind(fault *contract.Fault) bool {
+	words := strings.ToLower(fault.Message)
+	return slices.ContainsFunc([]string{"image input", "not support image", "only supported by", "multimodal", "multi-modal"},
+		func(phrase string) bool { return strings.Contains(words, phrase) })
+}

@@ -1,0 +1,3 @@
+provider "mistral" {
+  model "*" { reasoning = "none" }
+}

@@ -1,0 +1,101 @@
+# With no model configured, the first of these by priority that is usable supplies
+# one. What is known about each one's models is in model/.
+
+provider "anthropic" {
+  api           = "anthropic"
+  base_url      = "https://api.anthropic.com"
+  key_env       = "ANTHROPIC_API_KEY"
+  default_model = "claude-sonnet-5"
+  priority      = 90
+}
+provider "openai" {
+  api           = "openai-responses"
+  base_url      = "https://api.openai.com/v1"
+  key_env       = "OPENAI_API_KEY"
+  default_model = "gpt-5.6-sol"
+  priority      = 80
+}
+provider "gemini" {
+  api           = "gemini"
+  base_url      = "https://generativelanguage.googleapis.com"
+  key_env       = ["GEMINI_API_KEY", "GOOGLE_API_KEY"]
+  default_model = "gemini-3.1-pro-preview-customtools"
+  priority      = 70
+}
+provider "openrouter" {
+  api           = "openai"
+  base_url      = "https://openrouter.ai/api/v1"
+  key_env       = "OPENROUTER_API_KEY"
+  default_model = "anthropic/claude-sonnet-5"
+  priority      = 60
+  quirks {
+    thinking_field = "reasoning.effort"
+    cache_marks    = true
+  }
+}
+provider "deepseek" {
+  api           = "openai"
+  base_url      = "https://api.deepseek.com/v1"
+  key_env       = "DEEPSEEK_API_KEY"
+  default_model = "deepseek-v4-pro"
+  priority      = 50
+  quirks { always_reasoning = true }
+}
+provider "xai" {
+  api           = "openai"
+  base_url      = "https://api.x.ai/v1"
+  key_env       = "XAI_API_KEY"
+  default_model = "grok-4.5"
+  priority      = 40
+}
+provider "mistral" {
+  api           = "openai"
+  base_url      = "https://api.mistral.ai/v1"
+  key_env       = "MISTRAL_API_KEY"
+  default_model = "mistral-large-latest"
+  priority      = 30
+  quirks {
+    call_id_length    = 9
+    no_stream_options = true
+    strict_turns      = true
+  }
+}
+provider "groq" {
+  api           = "openai"
+  base_url      = "https://api.groq.com/openai/v1"
+  key_env       = "GROQ_API_KEY"
+  default_model = "moonshotai/kimi-k2-instruct-0905"
+  priority      = 20
+}
+
+provider "ollama" {
+  api      = "openai"
+  base_url = "http://127.0.0.1:11434/v1"
+  discover = true
+  priority = 10
+}
+provider "llamacpp" {
+  api      = "openai"
+  base_url = "http://127.0.0.1:8080/v1"
+  discover = true
+  priority = 5
+}
+provider "lmstudio" {
+  api      = "openai"
+  base_url = "http://127.0.0.1:1234/v1"
+  discover = true
+}
+provider "vllm" {
+  api      = "openai"
+  base_url = "http://127.0.0.1:8000/v1"
+  discover = true
+}
+
+provider "claude-code" {
+  api = "bridge:claude"
+  run = ["claude"]
+}
+provider "codex" {
+  api = "bridge:codex"
+  run = ["codex"]
+}
