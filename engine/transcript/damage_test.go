@@ -13,6 +13,14 @@ import (
 // damages returns copies of a file: cut short at several places, and then with a few bytes changed at random.
 func damages(intact []byte, count int) [][]byte {
 	all := [][]byte{{}, intact[:100], intact[:4096], intact[:8192], intact[:len(intact)/2], intact[:len(intact)-4096], bytes.Repeat([]byte("text\n"), 9000)}
+	for page := 2 * 4096; page < len(intact); page += 4096 {
+		// The high bytes of a page's length, and of the first page in a free list.
+		for _, at := range []int{15, 20} {
+			damaged := bytes.Clone(intact)
+			damaged[page+at] = 0x7f
+			all = append(all, damaged)
+		}
+	}
 	random := rand.New(rand.NewPCG(7, 7))
 	for len(all) < count {
 		damaged := bytes.Clone(intact)
@@ -45,7 +53,10 @@ func TestADamagedSessionIsReadRightOrSetAside(t *testing.T) {
 			if !reflect.DeepEqual(log.Path(), original.Path()) {
 				t.Errorf("damage %d went unnoticed", i)
 			}
-			check(t, log.Close())
+			check(t, errors.Join(log.Append(user("more")), log.Append(user("and more")), log.Close()))
+			if !reflect.DeepEqual(read(t, store, "hurt").Path(), log.Path()) {
+				t.Errorf("damage %d spread to later entries", i)
+			}
 			continue
 		}
 		setAside++

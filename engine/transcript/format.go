@@ -79,6 +79,19 @@ func extendSession(path string, head header, records []record) error {
 	})
 }
 
+// checkSession looks for the damage that reading a session misses and extending it would spread.
+func checkSession(path string, entries int) error {
+	return withDatabase(path, toChange, func(db *bolt.DB) error {
+		return db.View(func(tx *bolt.Tx) error {
+			last := entryKey(contract.EntryID(entries))
+			if bucket := tx.Bucket([]byte(entryBucket)); bucket == nil || bucket.Get(last) == nil {
+				return fmt.Errorf("%w: its keys are out of order", ErrDamaged)
+			}
+			return checkPages(tx)
+		})
+	})
+}
+
 func put(tx *bolt.Tx, head header, records []record) error {
 	session, entries := tx.Bucket([]byte(sessionBucket)), tx.Bucket([]byte(entryBucket))
 	if session == nil || entries == nil {

@@ -111,6 +111,9 @@ func (s *Store) refresh(db *bolt.DB, found contents) ([]contract.SessionInfo, er
 	if !isNew && len(stale)+len(fresh) == 0 {
 		return nil, nil
 	}
+	if err := checkPages(tx); err != nil {
+		return nil, err
+	}
 	for _, key := range stale {
 		if err := rows.Delete(key); err != nil {
 			return nil, err

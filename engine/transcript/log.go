@@ -22,6 +22,7 @@ type Log struct {
 	writing sync.Mutex
 	store   *Store // nil if the session is unsaved or read-only
 	owner   *owner
+	checked bool // the file has been found fit to extend
 	closed  bool
 
 	mutex   sync.RWMutex
@@ -117,7 +118,10 @@ func (l *Log) write(next header, records []record) error {
 		return nil
 	}
 	var err error
-	if l.saved {
+	if l.saved && !l.checked {
+		err = checkSession(l.store.file(next.Info.ID), len(l.entries))
+	}
+	if l.saved && err == nil {
 		err = extendSession(l.store.file(next.Info.ID), next, records)
 	}
 	if !l.saved || errors.Is(err, ErrDamaged) || errors.Is(err, fs.ErrNotExist) {
@@ -126,6 +130,7 @@ func (l *Log) write(next header, records []record) error {
 	if err != nil {
 		return fmt.Errorf("cannot save the session in %s: %w", l.store.dir, err)
 	}
+	l.checked = true
 	return nil
 }
 
