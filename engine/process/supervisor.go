@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -45,9 +46,16 @@ func New(options Options) *Supervisor {
 }
 
 // Reexec belongs on the first line of main. It returns at once, unless this
-// process was started to keep a sandbox. A program that never calls it still
-// has sandboxes, but without the protections that need namespaces.
-func Reexec() { sandbox.Reexec() }
+// process was started to keep a sandbox or to probe one. A program that never
+// calls it still has sandboxes, but without the protections that need namespaces.
+func Reexec() {
+	sandbox.Reexec()
+	if len(os.Args) == 4 && os.Args[1] == probeArgument {
+		probeFromInside(os.Args[2], os.Args[3])
+		os.Exit(0)
+	}
+	canProbe.Store(true)
+}
 
 // CanSandbox reports whether this system can confine a program. Where it cannot,
 // a Launch runs unconfined, and it falls to the policy to ask first.
