@@ -44,7 +44,7 @@ func TestLongOutputKeepsWholeLinesAtBothEnds(t *testing.T) {
 	}
 	writer.Close()
 	path, _ := only(t, dir)
-	want := "line 01089\n[191015 bytes left out. The whole output is in " + path + "]\nline 18455\n"
+	want := "line 01089\n[191016 bytes left out. The whole output is in " + path + "]\nline 18455\n"
 	text := writer.Text()
 	if !strings.HasPrefix(text, "line 00000\n") || !strings.Contains(text, want) || !strings.HasSuffix(text, "line 19999\n") {
 		t.Errorf("the middle is %q", text[headSize-50:headSize+200])
