@@ -1,0 +1,143 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// commandPattern is the words of a pattern such as "git push *". A "*" alone
+// stands for any number of words, and inside a word for any text. One that ends
+// the pattern also takes the words that follow.
+type commandPattern []string
+
+type commandPatterns []commandPattern
+
+func compileCommands(sources []string) commandPatterns {
+	var patterns commandPatterns
+	for _, source := range sources {
+		pattern := strings.Fields(source)
+		if len(pattern) == 0 {
+			continue
+		}
+		if last := pattern[len(pattern)-1]; last != "*" && strings.HasSuffix(last, "*") {
+			pattern = append(pattern, "*")
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns
+}
+
+// narrowly reports whether the words are certainly what a pattern says, word for word.
+func (patterns commandPatterns) narrowly(words []word) bool {
+	return len(words) > 0 && slices.ContainsFunc(patterns, func(pattern commandPattern) bool {
+		return pattern.align(words, false, false)
+	})
+}
+
+// broadly reports whether the words do what a pattern says, whatever folder the
+// program is in, and whatever options they add or reorder. With doubt, a word
+// that cannot be read is taken to be anything.
+func (patterns commandPatterns) broadly(words []word, doubt bool) bool {
+	words = withoutAssignments(words)
+	if len(words) == 0 {
+		return false
+	}
+	anyOption := doubt && slices.ContainsFunc(words, word.unknown)
+	return slices.ContainsFunc(patterns, func(pattern commandPattern) bool {
+		plain := commandPattern{path.Base(pattern[0])}
+		for _, part := range pattern[1:] {
+			if !isOption(part) {
+				plain = append(plain, part)
+			} else if !anyOption && !hasOption(words[1:], part) {
+				return false
+			}
+		}
+		program := words[0]
+		program.text = path.Base(program.text)
+		return plain.align(slices.Concat([]word{program}, words[1:]), true, doubt)
+	})
+}
+
+// align matches words to the pattern in one pass, keeping each place in the
+// pattern that the words so far can reach.
+func (pattern commandPattern) align(words []word, skipOptions, doubt bool) bool {
+	reached, next := make([]bool, len(pattern)+1), make([]bool, len(pattern)+1)
+	reached[0] = true
+	pattern.passStars(reached)
+	for i, w := range words {
+		clear(next)
+		optional := skipOptions && i > 0 && (isOption(w.text) || takesValue(words[i-1].text))
+		for at, ok := range reached {
+			if !ok {
+				continue
+			}
+			if doubt && (w.unknown() || w.glob && at < len(pattern) && mayExpandTo(w.text, pattern[at])) {
+				for later := at; later < len(next); later++ {
+					next[later] = true
+				}
+			}
+			next[at] = next[at] || optional || at < len(pattern) && pattern[at] == "*"
+			if at < len(pattern) && !w.unknown() && wildcard(pattern[at], w.text) {
+				next[at+1] = true
+			}
+		}
+		reached, next = next, reached
+		pattern.passStars(reached)
+	}
+	return reached[len(pattern)]
+}
+
+func (pattern commandPattern) passStars(reached []bool) {
+	for at, part := range pattern {
+		if reached[at] && part == "*" {
+			reached[at+1] = true
+		}
+	}
+}
+
+func mayExpandTo(glob, text string) bool {
+	matched, _ := path.Match(glob, text)
+	return matched
+}
+
+// wildcard matches text to a pattern in which only "*" is special.
+func wildcard(pattern, text string) bool {
+	prefix, pattern, starred := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, prefix)
+	if !ok || !starred {
+		return ok && text == ""
+	}
+	for {
+		part, rest, more := strings.Cut(pattern, "*")
+		if !more {
+			return strings.HasSuffix(text, part)
+		}
+		if _, text, ok = strings.Cut(text, part); !ok {
+			return false
+		}
+		pattern = rest
+	}
+}
+
+func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
+
+// takesValue reports whether the word after this one may be its value.
+func takesValue(text string) bool { return isOption(text) && !strings.Contains(text, "=") }
+
+// hasOption finds an option anywhere among words. "-rf" is also found as "-fr" or "-r -f".
+func hasOption(words []word, option string) bool {
+	const longestCluster = len("-xyz")
+	letters := ""
+	for _, w := range words {
+		name, _, _ := strings.Cut(w.text, "=")
+		if wildcard(option, w.text) || name == option {
+			return true
+		}
+		if isOption(name) && name[1] != '-' {
+			letters += name[1:]
+		}
+	}
+	return len(option) <= longestCluster && option[1] != '-' &&
+		!strings.ContainsFunc(option[1:], func(letter rune) bool { return !strings.ContainsRune(letters, letter) })
+}

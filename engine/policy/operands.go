@@ -1,0 +1,84 @@
+package policy
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"indus/dsl"
+)
+
+// operands returns the files and hosts that a command's literal words may name.
+// Any word may be a path: only a rule that matches one makes anything of it.
+func (r *reader) operands(program string, argv []word) (files []touch, hosts []host) {
+	if program == "echo" || program == "printf" {
+		return nil, nil
+	}
+	args := argv[1:]
+	for i, arg := range args {
+		effect := dsl.Read
+		if changes(program, args, i) {
+			effect = dsl.Write
+		}
+		if _, value, ok := strings.Cut(arg.text, "="); ok && (isOption(arg.text) || program == "dd") {
+			arg.text = value
+		}
+		switch {
+		case arg.dynamic || isOption(arg.text):
+		case strings.Contains(arg.text, "://"):
+			hosts = append(hosts, hostOf(arg.text))
+		default:
+			arg.text = strings.TrimPrefix(arg.text, "@") // as curl and compilers name a file
+			for _, path := range r.paths(arg) {
+				files = append(files, touch{written: filepath.Clean(path), real: Real(path), effect: effect})
+			}
+		}
+	}
+	return files, hosts
+}
+
+// changes reports whether a well-known program writes to the file at args[i].
+func changes(program string, args []word, i int) bool {
+	switch program {
+	case "rm", "rmdir", "unlink", "shred", "mv", "tee", "touch", "truncate", "mkdir", "chmod", "chown", "chgrp":
+		return true
+	case "cp", "ln", "install", "rsync":
+		return i == len(args)-1
+	case "dd":
+		return strings.HasPrefix(args[i].text, "of=")
+	case "sed", "perl":
+		return hasOption(args, "-i") || hasOption(args, "--in-place")
+	case "git":
+		return i > 0 && slices.Contains([]string{"rm", "mv", "restore"}, args[0].text)
+	}
+	return false
+}
+
+// paths returns the absolute paths that a word names; none if that cannot be known.
+func (r *reader) paths(w word) []string {
+	const (
+		longestPath   = 1024
+		mostWildcards = 3 // each can multiply the folders to read
+	)
+	path := w.text
+	if w.dynamic || path == "" || len(path) > longestPath || strings.Contains(path, "\n") || !r.spend(1) {
+		return nil
+	}
+	if !filepath.IsAbs(path) && path[0] != '/' {
+		if r.dir == "" {
+			return nil
+		}
+		path = r.dir + string(filepath.Separator) + path // not Join: ".." must follow the links before it
+	}
+	if !w.glob || strings.Count(w.text, "*")+strings.Count(w.text, "?") > mostWildcards {
+		return []string{path}
+	}
+	matches, _ := filepath.Glob(path)
+	if !strings.HasPrefix(filepath.Base(path), ".") {
+		matches = slices.DeleteFunc(matches, func(match string) bool { return strings.HasPrefix(filepath.Base(match), ".") })
+	}
+	if len(matches) == 0 || !r.spend(len(matches)) {
+		return []string{path}
+	}
+	return matches
+}

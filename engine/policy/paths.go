@@ -1,0 +1,173 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// foldsCase is whether the usual file system takes ".ENV" for ".env".
+const foldsCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
+
+// Matches reports whether gitignore-style patterns, anchored at base, match path.
+func Matches(patterns []string, base, path string) bool {
+	return anchor{base: base, root: base}.compile(patterns, false).match(path)
+}
+
+// Real resolves the links in an absolute path. The path need not exist, nor need
+// the target of a link in it: the result is where a write would land.
+func Real(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		existing, rest := splitMissing(path)
+		if real, err := filepath.EvalSymlinks(existing); err == nil {
+			return filepath.Join(real, rest)
+		}
+		dir, _ := filepath.Split(existing)
+		target, err := os.Readlink(existing)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = dir + target // not Join, which would undo ".." before the links are followed
+		}
+		path = target + rest
+	}
+	return filepath.Clean(path)
+}
+
+// splitMissing cuts path after the longest start of it that exists.
+func splitMissing(path string) (existing, rest string) {
+	const longestPath = 4096
+	for end := min(len(path), longestPath); end > len(filepath.VolumeName(path))+1; end-- {
+		if end < len(path) && !os.IsPathSeparator(path[end]) || os.IsPathSeparator(path[end-1]) {
+			continue
+		}
+		if _, err := os.Lstat(path[:end]); err == nil {
+			return path[:end], path[end:]
+		}
+	}
+	end := min(len(path), len(filepath.VolumeName(path))+1)
+	return path[:end], path[end:]
+}
+
+// below returns path from dir, with slashes, if it is dir or lies under it.
+func below(dir, path string) (string, bool) {
+	if dir == "" || len(path) < len(dir) {
+		return "", false
+	}
+	start, rest := path[:len(dir)], path[len(dir):]
+	same := start == dir || foldsCase && strings.EqualFold(start, dir)
+	if !same || rest != "" && !os.IsPathSeparator(rest[0]) && !os.IsPathSeparator(dir[len(dir)-1]) {
+		return "", false
+	}
+	return strings.TrimPrefix(filepath.ToSlash(rest), "/"), true
+}
+
+func within(dir, path string) bool {
+	_, ok := below(dir, path)
+	return ok
+}
+
+// anchor is what a rule's path patterns are relative to.
+type anchor struct{ base, root, home string }
+
+// pathPattern matches the files under dir that glob does, and all under those.
+type pathPattern struct {
+	dir, glob string
+	anyDepth  bool   // glob is for a name, not a path
+	beyond    string // if set, the name also counts anywhere outside this folder
+	negated   bool
+}
+
+type pathPatterns []pathPattern
+
+// compile reads patterns as gitignore does, and also "~/" for the home folder and
+// "../". One that starts with "/" is also absolute, unless it is read narrowly and
+// could mean a folder of the base.
+func (a anchor) compile(sources []string, broad bool) pathPatterns {
+	var patterns pathPatterns
+	for _, source := range sources {
+		source, negated := strings.CutPrefix(source, "!")
+		add := func(dir, glob string) {
+			literal, glob := doublestar.SplitPattern(glob)
+			if !strings.ContainsAny(glob, `*?[{\`) {
+				literal, glob = literal+"/"+glob, ""
+			}
+			dir = filepath.Join(dir, literal)
+			patterns = append(patterns, pathPattern{dir: dir, glob: glob, negated: negated})
+			if real := Real(dir); broad && real != dir {
+				patterns = append(patterns, pathPattern{dir: real, glob: glob, negated: negated})
+			}
+		}
+		source = strings.TrimSuffix(source, "/")
+		name := strings.TrimPrefix(source, "**/")
+		switch {
+		case source == "":
+		case source == "~" || strings.HasPrefix(source, "~/"):
+			add(a.home, source[1:])
+		case !strings.Contains(name, "/") && name != "." && name != "..":
+			pattern := pathPattern{dir: a.base, glob: name, anyDepth: true, negated: negated}
+			if broad {
+				pattern.beyond = a.root
+			}
+			patterns = append(patterns, pattern)
+		default:
+			add(a.base, source)
+			if filepath.IsAbs(source) && (broad || a.foreign(source)) {
+				add("", source)
+			}
+		}
+	}
+	return patterns
+}
+
+// foreign reports whether the first name of an absolute pattern is a folder of
+// the system, and not one of the base.
+func (a anchor) foreign(source string) bool {
+	first, _, _ := strings.Cut(strings.TrimLeft(source, "/"), "/")
+	_, inBase := os.Lstat(filepath.Join(a.base, first))
+	_, inSystem := os.Lstat("/" + first)
+	return filepath.VolumeName(source) != "" || inBase != nil && inSystem == nil
+}
+
+// match lets the last pattern that matches decide.
+func (patterns pathPatterns) match(path string) bool {
+	matched := false
+	for _, pattern := range patterns {
+		if matched == pattern.negated && pattern.match(path) {
+			matched = !pattern.negated
+		}
+	}
+	return matched
+}
+
+func (p pathPattern) match(path string) bool {
+	relative, ok := below(p.dir, path)
+	if !ok && p.beyond != "" && !within(p.beyond, path) {
+		relative, ok = filepath.ToSlash(path), true
+	}
+	if !ok || p.glob == "" || p.glob == "**" {
+		return ok
+	}
+	glob := p.glob
+	if foldsCase {
+		glob, relative = strings.ToLower(glob), strings.ToLower(relative)
+	}
+	end := 0
+	for name := range strings.SplitSeq(relative, "/") {
+		end += len(name)
+		candidate := relative[:end]
+		if p.anyDepth {
+			candidate = name
+		}
+		if name != "" && doublestar.MatchUnvalidated(glob, candidate) {
+			return true
+		}
+		end++
+	}
+	return false
+}

@@ -1,0 +1,129 @@
+package policy
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"indus/dsl"
+)
+
+// Grant is what the user gives by answering "session" or "always".
+type Grant struct {
+	Permits []Permit
+}
+
+func (g Grant) String() string {
+	var parts []string
+	for _, permit := range g.Permits {
+		if text := permit.String(); !slices.Contains(parts, text) {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Permit answers one question for good. It stands in for the rule that asked, or
+// for the mode, and for nothing else: leave to run "cat *" is not leave to read
+// what a rule guards.
+type Permit struct {
+	Rule    string      `json:"rule,omitempty"`
+	Tool    string      `json:"tool,omitempty"`
+	Effect  dsl.Effect  `json:"effect,omitempty"` // of any tool, on Path
+	Command []string    `json:"command,omitempty"`
+	Path    string      `json:"path,omitempty"`
+	Host    string      `json:"host,omitempty"`
+	Open    bool        `json:"open,omitempty"` // also with more words, or anywhere under Path
+	Sandbox dsl.Sandbox `json:"sandbox,omitempty"`
+}
+
+func (p Permit) String() string {
+	text := p.Tool
+	switch {
+	case p.Command != nil && p.Open:
+		text = strings.Join(p.Command, " ") + " *"
+	case p.Command != nil:
+		text = strings.Join(p.Command, " ")
+	case p.Path != "" && p.Open:
+		text = fmt.Sprintf("%s %s", p.Effect, filepath.Join(p.Path, "**"))
+	case p.Path != "":
+		text = fmt.Sprintf("%s %s", p.Effect, p.Path)
+	case p.Host != "":
+		text += " " + p.Host
+	}
+	if p.Sandbox != "" {
+		text += fmt.Sprintf(" (sandbox %s)", p.Sandbox)
+	}
+	return text
+}
+
+func (p Permit) equal(other Permit) bool { return p.covers(other) && other.covers(p) }
+
+// covers reports whether p grants all that other would.
+func (p Permit) covers(other Permit) bool {
+	if p.Rule != other.Rule || p.Tool != other.Tool || p.Effect != other.Effect || p.Host != other.Host || width(p.Sandbox) < width(other.Sandbox) {
+		return false
+	}
+	if !p.Open {
+		return !other.Open && p.Path == other.Path && slices.Equal(p.Command, other.Command)
+	}
+	return (p.Path == other.Path || within(p.Path, other.Path)) &&
+		slices.Equal(p.Command, other.Command[:min(len(p.Command), len(other.Command))])
+}
+
+// permit returns what to grant so that the rule, or with nil the mode, stops asking about s.
+func (t *trial) permit(s subject, asker *rule) Permit {
+	permit := Permit{Tool: t.Tool}
+	if asker != nil {
+		permit.Rule = string(asker.Layer) + "." + asker.Name
+	}
+	switch {
+	case s.kind == ofCommand:
+		if asker == nil || len(asker.Paths)+len(asker.Hosts) == 0 && !slices.ContainsFunc(s.words, word.unknown) {
+			permit.Command, permit.Open = generalise(s.words)
+		} else {
+			permit.Command = []string{spell(s.words)}
+		}
+	case s.kind == ofHost:
+		permit.Host = s.String()
+	case s.kind == ofFile:
+		permit.Tool, permit.Effect, permit.Path = "", s.effect, s.String()
+		if asker == nil && len(s.files) > 0 {
+			permit.Path, permit.Open = t.places.folder(permit.Path)
+		}
+	}
+	return permit
+}
+
+// generalise returns the start of a command that stands for others like it, as
+// "go test" does. Where the rest is what matters, it returns the whole.
+func generalise(words []word) (command []string, open bool) {
+	program := words[0]
+	_, wraps := wrapperOf(filepath.Base(program.text))
+	switch {
+	case program.dynamic || program.assignment || wraps:
+	case is("ls", "cat", "head", "tail", "wc", "grep", "rg", "echo", "printf", "pwd", "which", "diff", "sort", "pytest")(program):
+		return []string{program.text}, true
+	case is("rm", "mv", "cp", "chmod", "kill", "ssh", "scp")(program):
+	case len(words) > 1 && strings.Trim(words[1].text, "abcdefghijklmnopqrstuvwxyz-") == "" && !isOption(words[1].text) && len(words[1].text) > 1:
+		return texts(words[:2]), true
+	}
+	return []string{spell(words)}, false
+}
+
+// folder returns the folder to grant for a file, or the file itself if that would be too much.
+func (p *places) folder(path string) (string, bool) {
+	if within(p.root, path) {
+		return p.root, true
+	}
+	dir := filepath.Dir(path)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		dir = path
+	}
+	if within(dir, p.home) || within(dir, p.root) {
+		return path, false
+	}
+	return dir, true
+}

@@ -1,0 +1,58 @@
+package policy
+
+import (
+	"os"
+	"slices"
+
+	"indus/dsl"
+)
+
+// places are the folders that the policy tells apart, with links resolved.
+type places struct {
+	root, cwd, home, temp string
+	writable, readable    []string
+	own                   []string // the user's and indus's, which are no scratch space even inside temp
+	secrets               []string
+}
+
+func newPlaces(options Options, temp string) *places {
+	dirs := options.Dirs
+	p := &places{
+		root:     options.Workspace.Root,
+		cwd:      options.Workspace.Cwd,
+		temp:     Real(temp),
+		writable: resolveAll(options.Writable...),
+		readable: resolveAll(options.Readable...),
+		secrets:  resolveAll(dirs.Private, dirs.Sockets),
+	}
+	if dirs.Home != "" {
+		p.home = Real(dirs.Home)
+	}
+	p.own = slices.DeleteFunc(resolveAll(dirs.Home, dirs.Config, dirs.Data), func(dir string) bool { return within(dir, p.temp) })
+	return p
+}
+
+func resolveAll(paths ...string) []string {
+	var resolved []string
+	for _, path := range paths {
+		if path != "" {
+			resolved = append(resolved, Real(path))
+		}
+	}
+	return resolved
+}
+
+// outside reports whether a use of path falls under a mode's "outside".
+func (p *places) outside(path string, effect dsl.Effect) bool {
+	inside := within(p.root, path) || path == os.DevNull || withinAny(p.writable, path) ||
+		within(p.temp, path) && !withinAny(p.own, path) ||
+		effect == dsl.Read && withinAny(p.readable, path)
+	return !inside
+}
+
+// secret reports whether path is one that no mode or rule opens.
+func (p *places) secret(path string) bool { return withinAny(p.secrets, path) }
+
+func withinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
+}

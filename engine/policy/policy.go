@@ -1,0 +1,180 @@
+// Package policy turns modes, rules and grants into allow, ask or deny.
+//
+// A call is taken apart into subjects: each command of a script, each file, the
+// host. Each is judged alone, and the strictest verdict is the call's.
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"indus/dsl"
+	"indus/engine/contract"
+)
+
+// Options configure a Policy.
+type Options struct {
+	Rules      []*dsl.Rule
+	Workspace  contract.Workspace
+	Dirs       contract.Dirs
+	Readable   []string // folders that are not "outside" for reading: spilled output, skills
+	Writable   []string // folders that are not "outside" at all: settings.writable
+	CanSandbox bool
+}
+
+// Policy judges calls. It is safe for concurrent use.
+type Policy struct {
+	options Options
+	places  func() *places
+	rules   func() []*rule
+}
+
+// Call is a tool call, with everything that binds it.
+type Call struct {
+	Tool   string
+	Server string // the MCP server that the tool comes from, if any
+	Effect dsl.Effect
+	Reach  contract.Reach
+	Modes  []*dsl.Mode // all of them bind
+	// Scopes are the agent's, then each caller's. A deny or ask rule applies if
+	// its condition holds in any of them, an allow rule only if in all.
+	Scopes []dsl.Scope
+	Grants *Grants // may be nil
+}
+
+// Verdict is the judgement of a call.
+type Verdict struct {
+	Decision dsl.Decision
+	Sandbox  dsl.Sandbox // what to run it in, if it runs
+	Reason   string      // why, as a phrase for a person or a model
+	Rule     *dsl.Rule   // the rule that decided; nil when none did
+	Subject  string      // the command, real path or host that was decided on
+	Grant    Grant       // what would stop an Ask from being asked again
+}
+
+// New returns a Policy. It does no I/O.
+func New(options Options) *Policy {
+	p := &Policy{options: options}
+	p.places = sync.OnceValue(func() *places { return newPlaces(options, os.TempDir()) })
+	p.rules = sync.OnceValue(func() []*rule {
+		var rules []*rule
+		for _, block := range options.Rules {
+			rules = append(rules, compile(block, p.places()))
+		}
+		return rules
+	})
+	return p
+}
+
+// Judge decides a call.
+func (p *Policy) Judge(call Call) Verdict {
+	trial := p.open(call)
+	verdict := Verdict{Decision: dsl.Allow}
+	var levels []dsl.Sandbox
+	for _, each := range trial.subjects() {
+		found := trial.judge(each)
+		if each.kind == ofCommand && !each.passive || each.kind == ofCall {
+			levels = append(levels, trial.sandbox(found))
+			found = trial.widen(found, each)
+		}
+		verdict = verdict.join(found)
+	}
+	verdict.Sandbox = cmp.Or(tightest(levels), trial.level)
+	if width(call.Reach.Sandbox) > width(verdict.Sandbox) {
+		verdict.Sandbox = call.Reach.Sandbox
+	}
+	if !p.options.CanSandbox {
+		verdict.Sandbox = dsl.SandboxOff
+	}
+	if verdict.Decision != dsl.Ask {
+		verdict.Grant = Grant{}
+	}
+	return verdict
+}
+
+// Visible returns a test of whether a call that searches may show the file at a
+// resolved path. A file that a rule would ask about is hidden, unless the call
+// named it and so was asked about already.
+func (p *Policy) Visible(call Call) func(path string) bool {
+	trial := p.open(call)
+	var named []subject
+	for _, path := range call.Reach.Paths {
+		named = append(named, fileSubject(call.Effect, path))
+	}
+	guards := slices.DeleteFunc(trial.rules, func(r *rule) bool {
+		answered := r.Decision == dsl.Ask && slices.ContainsFunc(named, r.catches)
+		return r.Decision == dsl.Allow || answered || len(r.Paths) == 0
+	})
+	return func(path string) bool {
+		found := subject{kind: ofFile, effect: dsl.Read, files: []touch{{written: path, real: path, effect: dsl.Read}}}
+		if trial.places.secret(path) {
+			return false
+		}
+		return !slices.ContainsFunc(guards, func(r *rule) bool {
+			return r.catches(found) && (r.Decision == dsl.Deny || !call.Grants.cover(trial.permit(found, r)))
+		})
+	}
+}
+
+// Sandbox returns the tightest sandbox of the modes.
+func (p *Policy) Sandbox(modes []*dsl.Mode) dsl.Sandbox {
+	var levels []dsl.Sandbox
+	for _, mode := range modes {
+		levels = append(levels, mode.Sandbox)
+	}
+	return cmp.Or(tightest(levels), dsl.SandboxWorkspace)
+}
+
+// join returns the stricter verdict. Of two that ask, it grants what both would.
+func (v Verdict) join(other Verdict) Verdict {
+	permits := v.Grant.Permits
+	for _, permit := range other.Grant.Permits {
+		if !slices.ContainsFunc(permits, permit.equal) {
+			permits = append(permits, permit)
+		}
+	}
+	// Between equals, a rule says more than a mode, and a mode more than nothing.
+	order := cmp.Compare(strictness(other.Decision), strictness(v.Decision))
+	if order > 0 || order == 0 && (v.Reason == "" || v.Rule == nil && other.Rule != nil) {
+		v = other
+	}
+	v.Grant = Grant{Permits: permits}
+	return v
+}
+
+func strictness(decision dsl.Decision) int {
+	return slices.Index([]dsl.Decision{dsl.Allow, dsl.Ask, dsl.Deny}, decision)
+}
+
+func width(level dsl.Sandbox) int {
+	return slices.Index([]dsl.Sandbox{dsl.SandboxReadOnly, dsl.SandboxWorkspace, dsl.SandboxNetwork, dsl.SandboxOff}, level)
+}
+
+func tightest(levels []dsl.Sandbox) dsl.Sandbox {
+	if len(levels) == 0 {
+		return ""
+	}
+	return slices.MinFunc(levels, func(a, b dsl.Sandbox) int { return cmp.Compare(width(a), width(b)) })
+}
+
+func verb(decision dsl.Decision) string {
+	switch decision {
+	case dsl.Allow:
+		return "allows"
+	case dsl.Deny:
+		return "denies"
+	default:
+		return "asks about"
+	}
+}
+
+func ruleReason(r *rule, what string) string {
+	reason := fmt.Sprintf("rule %q %s %s", r.Name, verb(r.Decision), what)
+	if r.Reason != "" {
+		reason += ": " + r.Reason
+	}
+	return reason
+}

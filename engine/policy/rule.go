@@ -1,0 +1,119 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+
+	"indus/dsl"
+)
+
+// rule is a rule block with its patterns compiled. The patterns of a rule that
+// restricts are read broadly and those of one that allows narrowly; its
+// exceptions are read the other way round.
+type rule struct {
+	*dsl.Rule
+	commands, exceptCommands commandPatterns
+	paths, exceptPaths       pathPatterns
+}
+
+func compile(block *dsl.Rule, places *places) *rule {
+	anchor := anchor{base: Real(cmp.Or(block.Base, places.root)), root: places.root, home: places.home}
+	broad := block.Decision != dsl.Allow
+	r := &rule{Rule: block, commands: compileCommands(block.Commands), paths: anchor.compile(block.Paths, broad)}
+	if len(block.Commands) > 0 {
+		r.exceptCommands = compileCommands(block.Except)
+	}
+	if len(block.Paths) > 0 {
+		r.exceptPaths = anchor.compile(block.Except, !broad)
+	}
+	return r
+}
+
+// binds reports whether the rule is about this tool, and is in force.
+func (r *rule) binds(call Call) bool {
+	named := func(name string) bool { return name == "*" || name == call.Tool || name == call.Server }
+	if len(r.Tools) > 0 && !slices.ContainsFunc(r.Tools, named) {
+		return false
+	}
+	if !r.When.Set() {
+		return true
+	}
+	restricts := r.Decision != dsl.Allow
+	for _, scope := range call.Scopes {
+		// A condition that fails must never loosen the policy.
+		if holds, err := r.When.Holds(scope); err != nil || holds == restricts {
+			return restricts
+		}
+	}
+	return restricts == (len(call.Scopes) == 0)
+}
+
+func (r *rule) hasEffect(effect dsl.Effect) bool {
+	return len(r.Effects) == 0 || slices.Contains(r.Effects, effect)
+}
+
+func (r *rule) namesHost(h host) bool { return slices.ContainsFunc(r.Hosts, h.matches) }
+
+func (r *rule) namesPath(path string) bool { return r.paths.match(path) && !r.exceptPaths.match(path) }
+
+// catches reports whether a rule that restricts matches any part of s.
+func (r *rule) catches(s subject) bool {
+	if len(r.Commands) > 0 && !r.commands.broadly(s.words, false) {
+		return false
+	}
+	return r.catchesRest(s)
+}
+
+// suspects reports whether the rule would catch s if the words of it that cannot
+// be read were the wrong ones.
+func (r *rule) suspects(s subject) bool {
+	return r.commands.broadly(s.words, true) && r.catchesRest(s)
+}
+
+func (r *rule) catchesRest(s subject) bool {
+	switch {
+	case r.exceptCommands.narrowly(s.words), len(r.Hosts) > 0 && !slices.ContainsFunc(s.hosts, r.namesHost):
+		return false
+	case len(r.Paths) > 0:
+		return r.caught(s) != nil
+	default:
+		return r.hasEffect(s.effect)
+	}
+}
+
+// caught returns the first of the subject's files that the rule restricts.
+func (r *rule) caught(s subject) *touch {
+	for i, file := range s.files {
+		// A command that changes a file may well read it too.
+		inEffect := r.hasEffect(file.effect) || s.kind == ofCommand && (r.hasEffect(s.effect) || r.hasEffect(dsl.Read))
+		if inEffect && (r.namesPath(file.real) || file.written != file.real && r.namesPath(file.written)) {
+			return &s.files[i]
+		}
+	}
+	return nil
+}
+
+// covers reports whether a rule that allows matches the whole of s.
+func (r *rule) covers(s subject) bool {
+	switch {
+	case !r.hasEffect(s.effect), r.exceptCommands.broadly(s.words, true):
+		return false
+	case len(r.Commands) > 0 && !r.commands.narrowly(s.words):
+		return false
+	case len(r.Hosts) > 0 && (s.kind != ofHost || !r.namesHost(s.hosts[0])):
+		return false
+	case len(r.Paths) > 0 && (len(s.files) == 0 || slices.ContainsFunc(s.words, word.unknown)):
+		return false
+	case len(r.Paths) > 0 && s.kind == ofCommand && len(r.Commands) == 0:
+		return false // naming a file does not make a program safe
+	}
+	return len(r.Paths) == 0 || !slices.ContainsFunc(s.files, func(file touch) bool { return !r.namesPath(file.real) })
+}
+
+func (r *rule) verdict(s subject) Verdict {
+	verdict := Verdict{Decision: r.Decision, Rule: r.Rule, Subject: s.String(), Reason: ruleReason(r, "this")}
+	if file := r.caught(s); file != nil && s.kind == ofCommand {
+		verdict.Reason = ruleReason(r, file.real)
+	}
+	return verdict
+}

@@ -1,0 +1,109 @@
+package policy
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"strings"
+
+	"indus/dsl"
+)
+
+// subject is one thing that a call would do.
+type subject struct {
+	kind    kind
+	effect  dsl.Effect
+	label   string  // what to call a subject that has no words, file or host
+	words   []word  // a command
+	files   []touch // the file, or those that a command's arguments name
+	hosts   []host  // likewise
+	passive bool    // it does nothing that a mode minds, so only a deny or ask rule stops it
+	private bool
+}
+
+type kind int
+
+const (
+	ofCall kind = iota // the call as a whole, when it names nothing
+	ofCommand
+	ofFile
+	ofHost
+)
+
+// touch is a use of a file.
+type touch struct {
+	written string // absolute
+	real    string
+	effect  dsl.Effect
+}
+
+func fileSubject(effect dsl.Effect, path string) subject {
+	return subject{kind: ofFile, effect: effect, files: []touch{{written: path, real: Real(path), effect: effect}}}
+}
+
+func (s subject) String() string {
+	switch {
+	case s.kind == ofCommand:
+		return spell(s.words)
+	case len(s.files) > 0:
+		return s.files[0].real
+	case len(s.hosts) > 0:
+		return s.hosts[0].String()
+	default:
+		return s.label
+	}
+}
+
+// subjects takes the call apart.
+func (t *trial) subjects() []subject {
+	var subjects []subject
+	for _, path := range t.Reach.Paths {
+		subjects = append(subjects, fileSubject(t.Effect, path))
+	}
+	if t.Reach.URL != "" {
+		subjects = append(subjects, subject{kind: ofHost, effect: t.Effect, hosts: []host{hostOf(t.Reach.URL)}, private: t.Reach.Private})
+	}
+	runs := t.Reach.Script != "" || len(t.Reach.Argv) > 0
+	whole := len(subjects) == 0
+	if runs {
+		reader := &reader{effect: t.Effect, places: t.places, dir: cmp.Or(t.Reach.Dir, t.places.cwd)}
+		reader.script(t.Reach.Script)
+		reader.command(literals(t.Reach.Argv))
+		subjects = append(subjects, reader.subjects...)
+		whole = !reader.active()
+	}
+	if whole {
+		subjects = append(subjects, subject{kind: ofCall, effect: t.Effect, label: t.Tool})
+	}
+	return subjects
+}
+
+// host is where a URL leads.
+type host struct{ name, port string }
+
+func hostOf(address string) host {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return host{}
+	}
+	return host{name: strings.TrimSuffix(strings.ToLower(parsed.Hostname()), "."), port: parsed.Port()}
+}
+
+func (h host) String() string {
+	switch {
+	case h.port == "":
+		return h.name
+	case strings.Contains(h.name, ":"):
+		return "[" + h.name + "]:" + h.port
+	default:
+		return h.name + ":" + h.port
+	}
+}
+
+// matches takes patterns such as "example.com", "*.example.com" and "localhost:3000".
+func (h host) matches(pattern string) bool {
+	pattern = strings.ToLower(pattern)
+	byName, _ := path.Match(pattern, h.name)
+	byPort, _ := path.Match(pattern, h.String())
+	return byName || byPort || pattern == h.String()
+}

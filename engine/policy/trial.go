@@ -1,0 +1,216 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"indus/dsl"
+)
+
+// trial is the judging of one call.
+type trial struct {
+	Call
+	places     *places
+	rules      []*rule // those that apply to this tool now
+	level      dsl.Sandbox
+	canSandbox bool
+}
+
+func (p *Policy) open(call Call) *trial {
+	t := &trial{Call: call, places: p.places(), level: p.Sandbox(call.Modes), canSandbox: p.options.CanSandbox}
+	for _, r := range p.rules() {
+		if r.binds(call) {
+			t.rules = append(t.rules, r)
+		}
+	}
+	return t
+}
+
+// judge takes the first that applies of: a deny rule, a denial by the mode, a
+// grant, an ask rule, an allow rule, the mode.
+func (t *trial) judge(s subject) Verdict {
+	for _, file := range s.files {
+		if t.places.secret(file.real) {
+			return Verdict{Decision: dsl.Deny, Subject: file.real, Reason: "indus keeps its keys, trust and sockets from every tool"}
+		}
+	}
+	for _, r := range t.rules {
+		if r.Decision == dsl.Deny && r.catches(s) {
+			return r.verdict(s)
+		}
+	}
+	byMode := t.byMode(s)
+	if byMode.Decision == dsl.Deny {
+		return byMode
+	}
+	if s.private {
+		return t.judgePrivate(s)
+	}
+	if questions := t.questions(s); questions.Decision != "" {
+		return questions
+	}
+	if s.passive {
+		return Verdict{Decision: dsl.Allow}
+	}
+	if r := t.allowing(s); r != nil {
+		return r.verdict(s)
+	}
+	return t.unlessGranted(byMode, t.permit(s, nil))
+}
+
+// questions is the verdict of the rules that ask about s, and of those that would
+// if a part of it that cannot be read turned out badly. It is empty if there are none.
+func (t *trial) questions(s subject) Verdict {
+	var verdict Verdict
+	for _, r := range t.rules {
+		switch {
+		case r.Decision == dsl.Ask && r.catches(s):
+			verdict = verdict.join(t.unlessGranted(r.verdict(s), t.permit(s, r)))
+		case r.Decision != dsl.Allow && r.suspects(s):
+			doubt := Verdict{
+				Decision: dsl.Ask, Rule: r.Rule, Subject: s.String(),
+				Reason: fmt.Sprintf("what this runs cannot be told from its text, and rule %q names commands", r.Name),
+			}
+			verdict = verdict.join(t.unlessGranted(doubt, t.permit(s, r)))
+		}
+	}
+	return verdict
+}
+
+// allowing returns the rule that allows s, preferring one that gives it a sandbox.
+func (t *trial) allowing(s subject) *rule {
+	var found *rule
+	for _, r := range t.rules {
+		// A rule that counts on a tight sandbox allows nothing where there is none.
+		unmet := !t.canSandbox && r.Sandbox != "" && width(r.Sandbox) <= width(t.level) && t.level != dsl.SandboxOff
+		if r.Decision == dsl.Allow && !unmet && r.covers(s) && (found == nil || r.Sandbox != "") {
+			found = r
+		}
+	}
+	return found
+}
+
+// judgePrivate lets a private address be reached only by a rule that names its host.
+func (t *trial) judgePrivate(s subject) Verdict {
+	named := func(r *rule) bool {
+		return r.Decision != dsl.Deny && r.covers(s) && slices.ContainsFunc(r.Hosts, func(pattern string) bool {
+			return pattern != "*" && s.hosts[0].matches(pattern)
+		})
+	}
+	index := slices.IndexFunc(t.rules, named)
+	if index < 0 {
+		reason := fmt.Sprintf("it is a private address, which only a rule with hosts = [%q] can allow", s.hosts[0].name)
+		return Verdict{Decision: dsl.Deny, Subject: s.String(), Reason: reason}
+	}
+	if questions := t.questions(s); questions.Decision != "" {
+		return questions
+	}
+	return t.rules[index].verdict(s)
+}
+
+func (t *trial) byMode(s subject) Verdict {
+	verdict := Verdict{Subject: s.String()}
+	consider := func(mode *dsl.Mode, decision dsl.Decision, what string) {
+		if decision = cmp.Or(decision, dsl.Ask); strictness(decision) > strictness(verdict.Decision) {
+			verdict.Decision = decision
+			verdict.Reason = fmt.Sprintf("mode %q %s %s", mode.Name, verb(decision), what)
+		}
+	}
+	for _, mode := range t.Modes {
+		if t.outside(s) {
+			consider(mode, mode.Outside, "paths outside the workspace")
+		}
+		switch s.effect {
+		case dsl.Read:
+			consider(mode, mode.Read, "reading")
+		case dsl.Write:
+			consider(mode, mode.Write, "writing")
+		case dsl.Network:
+			consider(mode, mode.Network, "using the network")
+		default:
+			consider(mode, mode.Exec, "running programs")
+		}
+	}
+	switch {
+	case verdict.Decision == "":
+		verdict.Decision, verdict.Reason = dsl.Ask, "no mode is in force"
+	case verdict.Decision == dsl.Allow && t.unconfined(s):
+		verdict.Decision, verdict.Reason = dsl.Ask, "this system has no sandbox to run it in"
+	}
+	return verdict
+}
+
+func (t *trial) outside(s subject) bool {
+	return s.kind == ofFile && len(s.files) > 0 && t.places.outside(s.files[0].real, s.effect)
+}
+
+// unconfined reports whether s is shell that should run in a sandbox, and cannot.
+func (t *trial) unconfined(s subject) bool {
+	wanted := t.level != dsl.SandboxOff && t.Reach.Granted != dsl.SandboxOff
+	return wanted && !t.canSandbox && t.Reach.Script != "" && s.kind != ofFile
+}
+
+func (t *trial) unlessGranted(verdict Verdict, permit Permit) Verdict {
+	switch {
+	case verdict.Decision != dsl.Ask:
+	case t.Grants.cover(permit):
+		return Verdict{Decision: dsl.Allow, Subject: verdict.Subject, Reason: "the user granted " + permit.String()}
+	default:
+		verdict.Grant = Grant{Permits: []Permit{permit}}
+	}
+	return verdict
+}
+
+// readOnly returns a mode that denies writes, if one is in force.
+func (t *trial) readOnly() *dsl.Mode {
+	for _, mode := range t.Modes {
+		if mode.Write == dsl.Deny {
+			return mode
+		}
+	}
+	return nil
+}
+
+// sandbox returns the one that a command may have without asking, given its verdict.
+func (t *trial) sandbox(verdict Verdict) dsl.Sandbox {
+	level := t.level
+	switch {
+	case verdict.Rule != nil && verdict.Rule.Decision == dsl.Allow && verdict.Rule.Sandbox != "":
+		level = verdict.Rule.Sandbox
+	case t.Reach.Granted != "":
+		level = t.Reach.Granted
+	case t.Effect == dsl.Network && level == dsl.SandboxWorkspace:
+		level = dsl.SandboxNetwork // which is what the call is being judged for
+	}
+	if t.readOnly() != nil {
+		return tightest([]dsl.Sandbox{level, t.level})
+	}
+	return level
+}
+
+// widen adds to a command's verdict the question of a wider sandbox, if the call wants one.
+func (t *trial) widen(verdict Verdict, s subject) Verdict {
+	wanted := cmp.Or(t.Reach.Sandbox, t.Reach.Granted)
+	if mode := t.readOnly(); mode != nil && width(wanted) > width(t.level) {
+		reason := fmt.Sprintf("mode %q denies writing, and so the wider sandbox %q", mode.Name, wanted)
+		return verdict.join(Verdict{Decision: dsl.Deny, Subject: s.String(), Reason: reason})
+	}
+	if width(t.Reach.Sandbox) <= width(t.sandbox(verdict)) {
+		return verdict
+	}
+	reason := fmt.Sprintf("it wants the wider sandbox %q", wanted)
+	if wanted == dsl.SandboxOff {
+		reason = "it wants to run without the sandbox"
+	}
+	permit := t.permit(s, nil)
+	permit.Sandbox = wanted
+	question := t.unlessGranted(Verdict{Decision: dsl.Ask, Subject: s.String(), Reason: reason}, permit)
+	if verdict.Decision == dsl.Ask && verdict.Rule == nil {
+		verdict.Reason, verdict.Grant = "", Grant{} // the wider question holds the mode's
+	}
+	if question.Decision == dsl.Ask && verdict.Decision == dsl.Ask && verdict.Rule != nil {
+		verdict.Reason = reason + ", and " + verdict.Reason
+	}
+	return verdict.join(question)
+}
