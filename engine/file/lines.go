@@ -3,6 +3,7 @@ package file
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -40,6 +41,9 @@ func (l *Lines) Next(ctx context.Context) bool {
 		more := errors.Is(err, bufio.ErrBufferFull)
 		if l.err = err; err == nil || more {
 			l.err = ctx.Err()
+		}
+		if more && piece[len(piece)-1] == '\r' { // it may be half of a line ending
+			piece, l.err = piece[:len(piece)-1], cmp.Or(l.err, l.reader.UnreadByte())
 		}
 		if err == nil {
 			piece = bytes.TrimSuffix(piece[:len(piece)-1], []byte("\r"))

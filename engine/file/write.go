@@ -33,11 +33,11 @@ func Update(path string, mode fs.FileMode, change func(old []byte) ([]byte, erro
 	if err := makeFolders(path, mode); err != nil {
 		return err
 	}
-	lock := lockFor(path)
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("lock %s: %w", path, err)
+	unlock, err := Lock(path)
+	if err != nil {
+		return err
 	}
-	defer lock.Close()
+	defer unlock()
 
 	old, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -48,6 +48,15 @@ func Update(path string, mode fs.FileMode, change func(old []byte) ([]byte, erro
 		return err
 	}
 	return Write(path, data, mode)
+}
+
+// Lock waits for the lock that Update takes on a file. Its folder must exist.
+func Lock(path string) (unlock func(), err error) {
+	lock := lockFor(path)
+	if err := lock.Lock(); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", path, err)
+	}
+	return func() { lock.Close() }, nil
 }
 
 func write(path string, data []byte, mode fs.FileMode, sync bool) error {
