@@ -1,0 +1,149 @@
+# Hair to wear over the default person. A sheet starts two rows above the head.
+
+sprite "long_hair" {
+  extends = sprite.person
+
+  animation "wear" {
+    sheet = <<-PX
+      ..........
+      ..........
+      ..........
+      ..........
+      ...hs.h...
+      hh......HH
+      hh......HH
+      hh......HH
+      hH......HH
+      .H......H.
+    PX
+  }
+
+  animation "wear_away" {
+    sheet = <<-PX
+      ..........
+      ..........
+      ..........
+      ..........
+      ..........
+      hh......HH
+      hhhhhhhHHH
+      hhhhhhhHHH
+      hhhhhhHHHH
+      ..HHHHHH..
+    PX
+  }
+}
+
+sprite "bun" {
+  extends = sprite.person
+
+  animation "wear" {
+    sheet = <<-PX
+      ....jh....
+      ...hhhH...
+      ....aa....
+      ..........
+      ....ss....
+    PX
+  }
+
+  animation "wear_away" {
+    sheet = <<-PX
+      ....jh....
+      ...hhhH...
+      ....aa....
+      ..........
+      ..........
+    PX
+  }
+}
+
+sprite "curls" {
+  extends = sprite.person
+
+  animation "wear" {
+    sheet = <<-PX
+      ..........
+      ..hjhhhH..
+      .hjhhjhhH.
+      hhhhhhhhHH
+      hjhHhhHhHH
+      hh......HH
+      .H......H.
+    PX
+  }
+
+  animation "wear_away" {
+    sheet = <<-PX
+      ..........
+      ..hjhhhH..
+      .hjhhjhhH.
+      hhhhhhhhHH
+      hjhhhjhhHH
+      hh......HH
+      .H......H.
+    PX
+  }
+}
+
+sprite "pigtails" {
+  extends = sprite.person
+
+  animation "wear" {
+    sheet = <<-PX
+      ..........
+      ..........
+      ..........
+      ..........
+      a...ss...a
+      h........H
+      h........H
+      H........H
+    PX
+  }
+
+  animation "wear_away" {
+    sheet = <<-PX
+      ..........
+      ..........
+      ..........
+      ..........
+      a........a
+      h........H
+      h........H
+      H........H
+    PX
+  }
+}
+
+sprite "beard" {
+  extends = sprite.person
+
+  animation "wear" {
+    sheet = <<-PX
+      ..........
+      ...h.h.h..
+      ..........
+      ..........
+      ...sss....
+      ..........
+      .h......H.
+      ..hhrrhH..
+      ...hhhH...
+    PX
+  }
+
+  animation "wear_away" {
+    sheet = <<-PX
+      ..........
+      ..h.h.h...
+      ..........
+      ..........
+      ..........
+      ..........
+      ..........
+      ..........
+      ..........
+    PX
+  }
+}
