@@ -1,0 +1,94 @@
+package halfblock
+
+import (
+	"image/color"
+
+	"github.com/gdamore/tcell/v2"
+
+	"indus/engine/pixel"
+)
+
+// Cells hands over each cell of a canvas, as a terminal with so many colours
+// should show it. The right half of a wide character is left out.
+func Cells(canvas *pixel.Canvas, colours int, put func(x, y int, text string, style tcell.Style)) {
+	for y := range canvas.Rows() {
+		for x := range canvas.Width {
+			if cell := cellAt(canvas, x, y); cell.Text != "" {
+				put(x, y, cell.Text, styleOf(cell.Style, colours))
+			}
+		}
+	}
+}
+
+// Display keeps a screen showing the latest canvas.
+type Display struct {
+	Screen tcell.Screen
+
+	width int
+	shown []pixel.Glyph
+}
+
+// Show sends the cells that differ from those of the last canvas.
+func (d *Display) Show(canvas *pixel.Canvas) {
+	if d.width != canvas.Width || len(d.shown) != len(canvas.Glyphs) {
+		d.width, d.shown = canvas.Width, make([]pixel.Glyph, len(canvas.Glyphs))
+	}
+	colours, changed := d.Screen.Colors(), false
+	for y := range canvas.Rows() {
+		for x := range canvas.Width {
+			cell, shown := cellAt(canvas, x, y), &d.shown[y*canvas.Width+x]
+			if cell != *shown && cell.Text != "" {
+				d.Screen.Put(x, y, cell.Text, styleOf(cell.Style, colours))
+				changed = true
+			}
+			*shown = cell
+		}
+	}
+	if changed {
+		d.Screen.Show()
+	}
+}
+
+func cellAt(canvas *pixel.Canvas, x, y int) pixel.Glyph {
+	if glyph := &canvas.Glyphs[y*canvas.Width+x]; glyph.Text != "" || glyph.Covered {
+		return *glyph
+	}
+	upper, lower := canvas.Pixels[2*y*canvas.Width+x], canvas.Pixels[(2*y+1)*canvas.Width+x]
+	// Some fonts leave a seam round a block; a space has none.
+	if upper == lower {
+		return pixel.Glyph{Text: " ", Style: pixel.Style{Ink: upper, Paper: lower}}
+	}
+	return pixel.Glyph{Text: "▀", Style: pixel.Style{Ink: upper, Paper: lower}}
+}
+
+func styleOf(style pixel.Style, colours int) tcell.Style {
+	plain := tcell.StyleDefault.Bold(style.Bold)
+	if colours == 0 {
+		return plain
+	}
+	return plain.Foreground(nearest(style.Ink, colours)).Background(nearest(style.Paper, colours))
+}
+
+// nearest picks from the 240 fixed colours of a 256-colour terminal: the first
+// 16 are whatever the user's scheme made them.
+func nearest(colour color.RGBA, colours int) tcell.Color {
+	if colours != 256 {
+		return tcell.NewRGBColor(int32(colour.R), int32(colour.G), int32(colour.B))
+	}
+	step := func(part uint8) (index int, level uint8) {
+		if part < 48 {
+			return 0, 0
+		}
+		index = max(1, (int(part)-35)/40)
+		return index, uint8(55 + 40*index)
+	}
+	red, r := step(colour.R)
+	green, g := step(colour.G)
+	blue, b := step(colour.B)
+	shade := min(23, max(0, (int(colour.R)+int(colour.G)+int(colour.B))/3-3)/10)
+	grey := uint8(8 + 10*shade)
+	if pixel.Distance(colour, color.RGBA{R: grey, G: grey, B: grey}) < pixel.Distance(colour, color.RGBA{R: r, G: g, B: b}) {
+		return tcell.PaletteColor(232 + shade)
+	}
+	return tcell.PaletteColor(16 + 36*red + 6*green + blue)
+}

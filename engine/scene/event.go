@@ -1,0 +1,124 @@
+package scene
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"indus/engine/contract"
+)
+
+// Report is what one source learnt at one time. Every source sends these down one channel.
+type Report struct {
+	Source    Source
+	Transport Transport
+	At        time.Time
+	Events    []Event
+	Session   contract.Session // with Direct, the session that the events are from
+}
+
+// Source is as much as the reducer may know about a kind of agent.
+type Source struct {
+	Name, Label        string
+	HasExitSignal      bool
+	ResurrectsOnPrompt bool
+}
+
+// Transport is the way that a report came.
+type Transport int
+
+// The transports.
+const (
+	Transcript Transport = iota // read from a log, some time after the fact
+	Hook                        // told by the agent as it happened
+	Direct                      // from a live session, whose end cannot be missed
+)
+
+// Kind is a sort of event. A source's `on` blocks use these names.
+type Kind string
+
+// The kinds.
+const (
+	SessionStart Kind = "session_start"
+	TurnStart    Kind = "turn_start"
+	ToolStart    Kind = "tool_start"
+	ToolEnd      Kind = "tool_end"
+	Wait         Kind = "waiting"
+	Answered     Kind = "answered"
+	TurnEnd      Kind = "turn_end"
+	SessionEnd   Kind = "session_end"
+	Note         Kind = "note" // only facts, and a sign of life
+)
+
+// Event is one thing that one agent did.
+type Event struct {
+	Kind     Kind
+	Agent    string // unique within the source
+	Parent   string // of a subagent
+	Call     Call
+	Question Question
+	Facts    Facts
+}
+
+// Call is a use of a tool.
+type Call struct {
+	ID, Tool string
+	Target   string // the file, command or address
+	Effect   string // read, write, exec or network
+}
+
+// Question is what an agent waits for. Only those of indus's own agents have an ID.
+type Question struct {
+	ID, Prompt string
+	Subject    string // the exact command or path that a permission is for
+	Grant      string // what a lasting permission would allow
+	Diff       string
+	Options    []string
+	Asked      time.Time
+}
+
+// Facts describe an agent. In an Event, a zero field means no news.
+type Facts struct {
+	Cwd, Model, Title string
+	Persona, Sprite   string
+	Started           time.Time
+	Tokens            int // so far
+	CostUSD           float64
+	Process           int // the id of a process that lives exactly as long as the agent
+}
+
+// With returns the facts brought up to date.
+func (f Facts) With(news Facts) Facts {
+	if news.Persona != "" {
+		f.Sprite = "" // a look goes with its persona
+	}
+	return Facts{
+		Cwd:     cmp.Or(news.Cwd, f.Cwd),
+		Model:   cmp.Or(news.Model, f.Model),
+		Title:   cmp.Or(news.Title, f.Title),
+		Persona: cmp.Or(news.Persona, f.Persona),
+		Sprite:  cmp.Or(news.Sprite, f.Sprite),
+		Started: cmp.Or(news.Started, f.Started),
+		Tokens:  cmp.Or(news.Tokens, f.Tokens),
+		CostUSD: cmp.Or(news.CostUSD, f.CostUSD),
+		Process: cmp.Or(news.Process, f.Process),
+	}
+}
+
+// Target picks, from a call's arguments, the first line of what it acts on. Of a path it keeps the name.
+func Target(arguments json.RawMessage) string {
+	var given struct {
+		Path, Command, Cmd, Pattern, URL, Query, Description, Agent string
+
+		FilePath string `json:"file_path"`
+	}
+	_ = json.Unmarshal(arguments, &given) // an argument of another type leaves the rest usable
+	if path := cmp.Or(given.FilePath, given.Path); path != "" && given.Pattern == "" {
+		return filepath.Base(path)
+	}
+	target := cmp.Or(given.Command, given.Cmd, given.Pattern, given.URL, given.Query, given.Description, given.Agent)
+	line, _, _ := strings.Cut(strings.TrimSpace(target), "\n")
+	return strings.Clone(line[:min(len(line), 200)])
+}

@@ -1,0 +1,238 @@
+package stage
+
+import (
+	"cmp"
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"indus/dsl"
+	"indus/engine/floorplan"
+	"indus/engine/pixel"
+	"indus/engine/scene"
+)
+
+// hatRoom is how far above the head a sheet of something to wear begins.
+const hatRoom = 2
+
+// frame is one picture in the making.
+type frame struct {
+	*Stage
+	view   View
+	hour   dsl.Light
+	now    time.Time
+	next   time.Time // the soonest that something in it changes
+	lively bool      // somebody is working, so the scenery may move too
+	layers []layer
+}
+
+// layer is a picture, drawn in order of depth: the row where it meets the floor.
+type layer struct {
+	picture pixel.Picture
+	at      image.Point
+	depth   int
+	outline bool // only its edge is drawn
+}
+
+// passed reports whether a moment has come, and if not asks for a frame at it.
+func (f *frame) passed(moment time.Time) bool {
+	if f.now.Before(moment) {
+		f.next = scene.Sooner(f.next, moment)
+		return false
+	}
+	return true
+}
+
+// play returns the current frame of an animation. The offset keeps neighbours out of step.
+func (f *frame) play(of *look, name string, offset int) pixel.Picture {
+	owner, animation := of.animation(name)
+	if animation == nil || len(animation.Frames) == 1 || f.still {
+		return owner.picture(animation, 0)
+	}
+	elapsed := time.Duration(f.now.UnixNano())
+	f.passed(f.now.Add(animation.Frame - elapsed%animation.Frame))
+	return owner.picture(animation, int(elapsed/animation.Frame%(1<<20))+offset)
+}
+
+func (f *frame) add(picture pixel.Picture, at image.Point, depth int) {
+	f.layers = append(f.layers, layer{picture: picture, at: at, depth: depth})
+}
+
+// stand adds a picture with the middle of its bottom row at a point, and returns its area.
+func (f *frame) stand(picture pixel.Picture, feet image.Point, depth int) image.Rectangle {
+	corner := feet.Sub(image.Pt(picture.Width/2, picture.Height-1))
+	f.add(picture, corner, depth)
+	return image.Rectangle{corner, corner.Add(picture.Size())}
+}
+
+func (f *frame) paint(actors []*actor) {
+	owners := make([]*actor, len(f.plan.Desks))
+	for _, one := range actors {
+		owners[one.place.Desk] = one
+		f.lively = f.lively || one.agent.State == scene.Active && !f.still
+	}
+	for _, thing := range f.plan.Things {
+		f.addThing(thing)
+	}
+	for i, desk := range f.plan.Desks {
+		f.addDesk(desk, owners[i])
+	}
+	for _, one := range actors {
+		f.addPerson(one)
+	}
+	f.addPet()
+	slices.SortStableFunc(f.layers, func(a, b layer) int { return a.depth - b.depth })
+	for _, layer := range f.layers {
+		if layer.outline {
+			f.canvas.Outline(layer.picture, layer.at, outline)
+		} else {
+			f.canvas.Draw(layer.picture, layer.at)
+		}
+	}
+	f.canvas.Illuminate(f.light)
+	for _, one := range actors {
+		f.label(one.agent, f.plan.Desks[one.place.Desk].Area)
+	}
+}
+
+func (f *frame) addThing(thing floorplan.Thing) {
+	look := f.lookOf(thing.Sprite)
+	picture := look.atRest()
+	if f.lively {
+		picture = f.play(look, "idle", thing.Area.Min.X/3)
+	}
+	f.add(picture, thing.Area.Min, thing.Area.Max.Y-1)
+}
+
+func (f *frame) addDesk(desk floorplan.Desk, owner *actor) {
+	f.addThing(desk.Thing)
+	f.stand(f.named(f.office.Chair).atRest(), desk.Seat.At, desk.Seat.At.Y-1)
+	screen := f.play(f.named(f.office.Monitor), screenOf(owner), desk.Seat.At.X)
+	corner := image.Pt(desk.Area.Max.X-screen.Width, desk.Area.Min.Y)
+	f.add(screen, corner, desk.Area.Max.Y-1)
+	if owner == nil {
+		return
+	}
+	f.targets = append(f.targets, target{desk.Area, owner.agent.ID})
+	if owner.agent.State == scene.Idle || owner.agent.State == scene.Leaving {
+		f.light.Pool(desk.Seat.At.Sub(image.Pt(-1, 4)), deskReach-3, dimmed(f.hour.Lamps, 60))
+		return
+	}
+	f.light.Pool(desk.Seat.At.Sub(image.Pt(-1, 4)), deskReach, f.hour.Lamps)
+	middle, glow := glowOf(screen)
+	f.light.Pool(corner.Add(middle).Add(image.Pt(0, 2)), screenReach, dimmed(glow, int(f.hour.Lamps.R)/3))
+}
+
+// screenOf names the monitor's animation.
+func screenOf(owner *actor) string {
+	switch {
+	case owner == nil || owner.agent.State == scene.Leaving:
+		return "off"
+	case owner.agent.State == scene.Waiting:
+		return "wait"
+	case owner.agent.State == scene.Idle:
+		return "idle"
+	case owner.agent.Tool == "":
+		return "think"
+	}
+	return cmp.Or(owner.agent.Call.Effect, string(dsl.Execute))
+}
+
+func (f *frame) addPerson(one *actor) {
+	feet, heading := one.where(f.now)
+	moving := heading != image.Point{}
+	if one.agent.State == scene.Leaving && !moving {
+		return
+	}
+	animation, sign := f.pose(one)
+	wear, depth := "wear", feet.Y
+	switch {
+	case moving:
+		f.passed(f.now.Add(1))
+		if animation = "walk"; -heading.Y > max(heading.X, -heading.X) {
+			animation, wear = "walk_away", "wear_away"
+		}
+		if sign != "wait" {
+			sign = ""
+		}
+	case animation == "wait":
+		feet.Y -= 2 // out of the chair
+	}
+	body := f.play(one.look, animation, one.place.Desk)
+	body.Mirrored = heading.X < 0
+	area, head := f.addFigure(one.look, body, wear, feet, depth)
+	signs, foremost := f.named(f.office.Signs), f.size.Y
+	if signs.sprite.Animation(sign) != nil {
+		f.add(f.play(signs, sign, 0), image.Pt(area.Max.X-1, area.Min.Y-1), foremost)
+	}
+	if pointer := signs.sprite.Animation("chosen"); pointer != nil && one.agent.ID == f.view.Chosen {
+		f.add(signs.picture(pointer, 0), head.Sub(image.Pt(pointer.Width, 0)), foremost)
+	}
+	f.targets = append(f.targets, target{area, one.agent.ID})
+}
+
+// addFigure adds a body with what it wears, and returns its area and the top left of its head.
+func (f *frame) addFigure(of *look, body pixel.Picture, wear string, feet image.Point, depth int) (image.Rectangle, image.Point) {
+	first := len(f.layers)
+	area := f.stand(body, feet, depth)
+	head := area.Min.Add(image.Pt(0, body.Headroom()))
+	if worn := of.sprite.Animation(wear); worn != nil {
+		hat := of.picture(worn, 0)
+		hat.Mirrored = body.Mirrored
+		f.add(hat, head.Add(image.Pt((body.Width-hat.Width)/2, -hatRoom)), depth)
+	}
+	// The outlines go behind both, so that a hat's does not fall on the face.
+	f.layers = append(f.layers, f.layers[first:]...)
+	for i := first; i < (first+len(f.layers))/2; i++ {
+		f.layers[i].outline = true
+	}
+	f.canvas.Fill(image.Rect(area.Min.X+2, depth, area.Max.X-1, depth+2), shadow)
+	return area, head
+}
+
+func (f *frame) addPet() {
+	if len(f.plan.Perches) == 0 {
+		return
+	}
+	f.movePet()
+	feet, heading := f.pet.where(f.now)
+	animation := "doze"
+	if heading != (image.Point{}) {
+		animation = "walk"
+		f.passed(f.now.Add(1))
+	} else if f.lively {
+		animation = "idle"
+	}
+	picture := f.play(f.named(f.office.Pet), animation, 0)
+	picture.Mirrored = heading.X < 0
+	f.stand(picture, feet, feet.Y)
+}
+
+// label writes two lines on the front of an agent's own desk, where no other's can reach.
+func (f *frame) label(agent scene.Agent, desk image.Rectangle) {
+	theme := f.view.Theme
+	name := pixel.Style{Ink: theme.Text, Paper: theme.Surface, Bold: true}
+	doing := pixel.Style{Ink: theme.Muted, Paper: theme.Surface}
+	switch {
+	case agent.Asks():
+		name.Ink, name.Paper = theme.Background, theme.Warning
+		doing.Ink, doing.Paper = theme.Background, theme.Warning
+	case agent.ID == f.view.Chosen:
+		name.Ink, name.Paper = theme.Background, theme.Accent
+		doing.Ink, doing.Paper = theme.Background, theme.Accent
+	case agent.State == scene.Waiting:
+		doing.Ink = theme.Warning
+	case agent.State == scene.Active:
+		doing.Ink = theme.Accent
+	}
+	room, row := desk.Dx()-2, desk.Max.Y/2-2
+	centred := func(text string) string {
+		text, width := pixel.Clip(text, room)
+		return strings.Repeat(" ", (room-width)/2) + text + strings.Repeat(" ", (room-width+1)/2)
+	}
+	if room > 0 {
+		f.canvas.Write(desk.Min.X+1, row, centred(agent.Label), name)
+		f.canvas.Write(desk.Min.X+1, row+1, centred(agent.Activity()), doing)
+	}
+}
