@@ -31,7 +31,7 @@ var shell = sync.OnceValue(func() string {
 })
 
 // command turns a launch into a command that has no streams yet.
-func command(launch contract.Launch, hidden []string) (*exec.Cmd, error) {
+func (s *Supervisor) command(launch contract.Launch) (*exec.Cmd, error) {
 	argv := launch.Argv
 	if launch.Script != "" {
 		argv = []string{shell(), "-c", launch.Script}
@@ -47,10 +47,21 @@ func command(launch contract.Launch, hidden []string) (*exec.Cmd, error) {
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = launch.Dir
-	inherited := slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return !launch.KeepKeys && slices.Contains(hidden, name)
-	})
+	inherited := cmd.Environ()
+	if !launch.KeepKeys {
+		inherited = s.withoutKeys(inherited)
+	}
 	cmd.Env = slices.Concat(inherited, unattended, launch.Env)
 	return cmd, cmd.Err
+}
+
+func (s *Supervisor) withoutKeys(environment []string) []string {
+	var secrets []string
+	if s.options.Secrets != nil {
+		secrets = s.options.Secrets()
+	}
+	return slices.DeleteFunc(environment, func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return slices.Contains(s.options.HideEnv, name) || slices.Contains(secrets, strings.TrimSpace(value))
+	})
 }

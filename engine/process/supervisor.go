@@ -20,8 +20,11 @@ import (
 
 // Options configure a Supervisor.
 type Options struct {
-	Dirs    contract.Dirs
-	HideEnv []string // variables that children do not inherit, unless a Launch has KeepKeys
+	Dirs contract.Dirs
+	// Unless a Launch has KeepKeys, its program inherits no variable that is named
+	// in HideEnv, nor one whose value is among the Secrets, which may be nil.
+	HideEnv []string
+	Secrets func() []string
 }
 
 // Supervisor implements contract.Processes.
@@ -102,7 +105,7 @@ func (s *Supervisor) start(launch contract.Launch, plan *sandbox.Plan, withInput
 	if s.closed {
 		return nil, errClosed
 	}
-	cmd, err := command(launch, s.options.HideEnv)
+	cmd, err := s.command(launch)
 	if err != nil {
 		return nil, err
 	}

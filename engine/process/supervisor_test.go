@@ -45,7 +45,7 @@ func newSite(t testing.TB, level dsl.Sandbox) site {
 	if err != nil {
 		t.Fatal(err)
 	}
-	supervisor := New(Options{HideEnv: []string{"TEST_PROVIDER_KEY"}})
+	supervisor := New(Options{HideEnv: []string{"TEST_PROVIDER_KEY"}, Secrets: func() []string { return []string{"sk-custom"} }})
 	t.Cleanup(func() { supervisor.Close() })
 	return site{supervisor, contract.Sandbox{Level: level, Workspace: contract.Workspace{Root: root, Cwd: root}}}
 }
@@ -213,15 +213,16 @@ func TestThereIsNoPagerInputOrTerminal(t *testing.T) {
 
 func TestProviderKeysAreKeptFromChildren(t *testing.T) {
 	t.Setenv("TEST_PROVIDER_KEY", "secret")
+	t.Setenv("TEST_ANY_NAME", "sk-custom\r\n")
 	everywhere(t, func(t *testing.T, s site) {
-		line := dsl.Line{Script: `echo "[$TEST_PROVIDER_KEY] $GIVEN"`, Env: []string{"GIVEN=yes"}}
+		line := dsl.Line{Script: `echo "[$TEST_PROVIDER_KEY${TEST_ANY_NAME:0:3}] $GIVEN"`, Env: []string{"GIVEN=yes"}}
 		if output, _ := s.run(t, line); output != "[] yes\n" {
 			t.Errorf("got %q", output)
 		}
 		var output bytes.Buffer
 		launch := s.launch(line)
 		launch.KeepKeys, launch.Stdout = true, &output
-		if _, err := s.Run(t.Context(), launch); err != nil || output.String() != "[secret] yes\n" {
+		if _, err := s.Run(t.Context(), launch); err != nil || output.String() != "[secretsk-] yes\n" {
 			t.Errorf("with KeepKeys, got %q, %v", &output, err)
 		}
 	})
