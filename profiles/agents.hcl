@@ -1,4 +1,4 @@
-deck "survey" { tools = [tool.read, tool.grep, tool.find, tool.ls, tool.todo_read, tool.todo_write] }
+deck "survey" { tools = [tool.read, tool.grep, tool.find, tool.ls, tool.lsp, tool.todo_read, tool.todo_write] }
 deck "authoring" { tools = [deck.survey, tool.write, tool.edit, tool.bash, tool.job] }
 deck "all" { tools = ["*"] }
 
@@ -12,7 +12,7 @@ agent "plan" {
   description = "Studies the code and proposes a plan, changing nothing."
   prompt      = file("prose/plan.md")
   mode        = mode.plan
-  tools       = [deck.survey, tool.bash, tool.task, tool.question]
+  tools       = [deck.survey, tool.bash, tool.task, tool.question, tool.web_fetch]
 }
 
 agent "explore" {

@@ -159,3 +159,46 @@ tool "question" {
     default = null
   }
 }
+
+tool "memory" {
+  description = "Keep a short note about this project for later sessions, such as a preference that the user stated; or list or remove notes."
+  builtin     = "memory"
+  effect      = "read"
+  param "action" {
+    type = string
+    enum = ["add", "list", "remove"]
+  }
+  param "text" {
+    type    = string
+    default = null
+  }
+}
+
+tool "web_fetch" {
+  description = "Fetch a web page, as Markdown."
+  builtin     = "web_fetch"
+  effect      = "network"
+  param "url" { type = string }
+}
+
+tool "lsp" {
+  description = "Ask the language server. For definition, references and hover, give path, line and the symbol on that line. For symbols, give a path or a symbol to search for."
+  builtin     = "lsp"
+  effect      = "read"
+  param "action" {
+    type = string
+    enum = ["diagnostics", "definition", "references", "hover", "symbols"]
+  }
+  param "path" {
+    type    = string
+    default = null
+  }
+  param "line" {
+    type    = number
+    default = null
+  }
+  param "symbol" {
+    type    = string
+    default = null
+  }
+}

@@ -1,6 +1,9 @@
 package contract
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // EntryID numbers the entries of a session from 1, in the order they were written.
 type EntryID uint64
@@ -93,4 +96,16 @@ type SessionInfo struct {
 	Entries int       `json:"entries"`
 	CostUSD float64   `json:"cost_usd"`
 	Origin  string    `json:"origin,omitempty"` // the session that this one was forked from
+}
+
+// String lists what was restored and what was not, a line each.
+func (r Reversal) String() string {
+	var lines []string
+	for _, path := range r.Restored {
+		lines = append(lines, "restored "+path)
+	}
+	for _, path := range r.Conflicts {
+		lines = append(lines, "conflict, left as it is: "+path)
+	}
+	return strings.Join(append(lines, r.Notes...), "\n")
 }

@@ -1,0 +1,43 @@
+package briefing
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"indus/engine/contract"
+	"indus/engine/git"
+)
+
+// shownEntries bounds the listing, so that a crowded folder costs few tokens.
+const shownEntries = 40
+
+// Open takes the opening picture of a workspace. It keeps the earlier one, which
+// may be nil, while the day and the branch are the same.
+func Open(workspace contract.Workspace, now time.Time, earlier *contract.Opening) *contract.Opening {
+	opening := &contract.Opening{Date: now.Format(time.DateOnly), Branch: git.Branch(workspace)}
+	if earlier != nil && earlier.Date == opening.Date && earlier.Branch == opening.Branch {
+		return earlier
+	}
+	entries, _ := os.ReadDir(workspace.Cwd) // an unreadable folder just goes undescribed
+	for _, entry := range entries {
+		name := entry.Name()
+		if strings.HasPrefix(name, ".") {
+			continue
+		}
+		if entry.IsDir() {
+			name += "/"
+		}
+		if strings.ContainsFunc(name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+			name = strconv.Quote(name)
+		}
+		opening.Entries = append(opening.Entries, name)
+	}
+	if more := len(opening.Entries) - shownEntries; more > 0 {
+		opening.Entries = append(opening.Entries[:shownEntries:shownEntries], fmt.Sprintf("(and %d more)", more))
+	}
+	return opening
+}

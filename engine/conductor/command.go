@@ -1,0 +1,123 @@
+package conductor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"indus/dsl"
+	"indus/engine/contract"
+)
+
+// findCommand returns the command that an input starts with, if any, and its
+// arguments. An input that starts with a path is text.
+func findCommand(program *dsl.Program, input contract.Input) (*dsl.Command, string, error) {
+	if len(input) == 0 || input[0].Type != contract.PartText || input[0].Added {
+		return nil, "", nil
+	}
+	name, slash := strings.CutPrefix(strings.TrimSpace(input[0].Text), "/")
+	if !slash {
+		return nil, "", nil
+	}
+	var args string
+	if i := strings.IndexFunc(name, unicode.IsSpace); i >= 0 {
+		name, args = name[:i], strings.TrimSpace(name[i:])
+	}
+	if command := program.Command(name); command != nil {
+		return command, args, nil
+	}
+	notAName := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_:", r)
+	}
+	if _, err := os.Stat("/" + name); err == nil || strings.ContainsFunc(name, notAName) {
+		return nil, "", nil
+	}
+	return nil, "", unknown("command", name, program.Commands.Names())
+}
+
+// intercept checks an input, and itself runs a command whose action is an operation.
+func (s *Session) intercept(ctx context.Context, input contract.Input) (outcome contract.Outcome, handled bool, err error) {
+	if err := checkInput(input); err != nil {
+		return outcome, false, err
+	}
+	setup := s.root.Load().setup.Load()
+	command, args, err := findCommand(setup.Program, input)
+	if command == nil || command.Action == "" {
+		return outcome, false, err
+	}
+	operation, known := operations()[command.Action]
+	if !known || command.Action == string(contract.Branch) {
+		return outcome, true, badParams(fmt.Errorf("/%s works only in the console", command.Name))
+	}
+
+	params := map[string]string{}
+	if operation.argument != "" {
+		params[operation.argument] = args
+	}
+	encoded, err := json.Marshal(params)
+	if err != nil {
+		return outcome, true, err
+	}
+	answer, err := operation.run(s, ctx, encoded)
+	if err != nil {
+		return outcome, true, err
+	}
+	return contract.Outcome{Status: contract.StatusDone, Text: describe(answer), Denied: []contract.Denial{}, Held: setup.held()}, true, nil
+}
+
+// expand replaces a prompt command with its prompt.
+func (t *turn) expand(input contract.Input) (contract.Input, error) {
+	setup := t.setup.Load()
+	command, args, err := findCommand(setup.Program, input)
+	if command == nil {
+		return input, err
+	}
+	scope := setup.scope()
+	scope.Args = args
+	text, err := command.Prompt.Text(scope)
+	if err != nil {
+		return nil, fmt.Errorf("/%s: %w", command.Name, err)
+	}
+	return slices.Concat(contract.Text(text), input[1:]), nil
+}
+
+// borrowAgent switches, for one turn, to the agent that the input's command names.
+func (t *turn) borrowAgent(ctx context.Context, input contract.Input) (restore func(), err error) {
+	before := t.setup.Load()
+	command, _, _ := findCommand(before.Program, input)
+	if t.parent != nil || command == nil || command.Agent == "" || command.Agent == before.agent.Name {
+		return func() {}, nil
+	}
+	var chosen contract.Choices
+	err = t.choose(ctx, nil, func(choices *contract.Choices) {
+		chosen = *choices
+		t.takeAgent(choices, command.Agent)
+	})
+	return func() {
+		// Only the agent and its model go back: a mode that the user set meanwhile stays.
+		err := t.choose(context.WithoutCancel(ctx), nil, func(choices *contract.Choices) {
+			choices.Agent, choices.Model = chosen.Agent, chosen.Model
+		})
+		if err != nil {
+			t.warn("Still running as %s: %v", command.Agent, err)
+		}
+	}, err
+}
+
+func (s *Session) commands(context.Context, contract.None) ([]contract.CommandInfo, error) {
+	commands := []contract.CommandInfo{}
+	for _, command := range s.root.Load().setup.Load().Program.Commands.All() {
+		commands = append(commands, contract.CommandInfo{
+			Named: named(command.Block), Aliases: command.Aliases, Hint: command.Hint, Action: command.Action,
+		})
+	}
+	return commands, nil
+}
+
+func named(block dsl.Block) contract.Named {
+	return contract.Named{Name: block.Name, Description: block.Description}
+}

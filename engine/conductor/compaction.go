@@ -1,0 +1,127 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"indus/dsl"
+	"indus/engine/contract"
+	"indus/engine/window"
+)
+
+// compactionStage shortens the history when the request would not fit, and once
+// more if the provider says that it still does not.
+func compactionStage(ctx context.Context, x *exchange, next handler) (contract.Reply, error) {
+	if _, err := x.turn.compact(ctx, x.setup, x.deck, window.Options{}); err != nil {
+		return contract.Reply{}, err
+	}
+	reply, err := next(ctx, x)
+	var fault *contract.Fault
+	if !errors.As(err, &fault) || fault.Class != contract.FaultOverflow {
+		return reply, err
+	}
+
+	if fault.Limit > 0 {
+		x.turn.mu.Lock()
+		x.turn.windows[x.setup.model.Name] = fault.Limit
+		x.turn.mu.Unlock()
+	}
+	compaction, compactErr := x.turn.compact(ctx, x.setup, x.deck, window.Options{Force: true})
+	if compaction == nil {
+		return reply, errors.Join(err, compactErr)
+	}
+	return next(ctx, x)
+}
+
+// compact fits the history to the window, and returns nil when it left it alone.
+// Of the options, the caller sets Force and Focus.
+func (t *turn) compact(ctx context.Context, s *setup, deck *deck, options window.Options) (*contract.Compaction, error) {
+	options.Path = t.log.Path()
+	options.FixedBytes = deck.bytes
+	options.Model = t.windowOf(s.model)
+	options.Settings = s.Program.Settings.Compaction
+	options.Prompt = func(name string) string { return t.prompt(name) }
+	options.Summariser = t.windowOf(t.utilityModel(ctx, s))
+
+	var blocked error
+	options.Before = func() error {
+		var said hookAnswer
+		said, blocked = t.runHooks(ctx, dsl.HookEvent{Name: hookCompactBefore, Text: options.Focus})
+		if said.Context != "" {
+			blocked = errors.Join(blocked, t.tell(said.Context))
+		}
+		return blocked
+	}
+	options.Summarise = func(ctx context.Context, system, text string) (string, error) {
+		reply, err := askAside(ctx, s, options.Summariser, system, text)
+		if err != nil {
+			return "", err
+		}
+		return reply.Message.Text(), t.account(contract.Entry{Spend: &reply.Spend}, deck)
+	}
+
+	compaction, err := window.Fit(ctx, options)
+	if blocked != nil && !options.Force {
+		t.warn("The history was not compacted: %v", blocked)
+		return nil, nil
+	}
+	if compaction == nil || err != nil {
+		return nil, err
+	}
+	if err := t.log.Append(contract.Entry{Compaction: compaction}); err != nil {
+		return nil, err
+	}
+	t.emit(contract.Event{Type: contract.EventCompacted, Before: compaction.Before, After: compaction.After, Text: compaction.Summary})
+	return compaction, nil
+}
+
+// windowOf returns the model with the window that its provider has been found to allow.
+func (c *conversation) windowOf(model contract.ModelInfo) contract.ModelInfo {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	model.Context = tighter(model.Context, c.windows[model.Name])
+	return model
+}
+
+// utilityModel is the one for titles and summaries.
+func (c *conversation) utilityModel(ctx context.Context, s *setup) contract.ModelInfo {
+	name := s.Program.Settings.UtilityModel
+	if name == "" {
+		return s.model
+	}
+	model, err := s.Models.Resolve(ctx, name)
+	if err != nil {
+		if c.first("utility " + name) {
+			c.warn("Titles and summaries use %s instead of the utility model: %v", s.model.Name, err)
+		}
+		return s.model
+	}
+	return model
+}
+
+// askAside makes a request that offers no tools and is no part of the conversation.
+func askAside(ctx context.Context, s *setup, model contract.ModelInfo, system, text string) (contract.Reply, error) {
+	request := contract.Request{
+		Model:    model,
+		System:   system,
+		Messages: []contract.Message{{Role: contract.RoleUser, Parts: contract.Text(text)}},
+	}
+	return s.Models.Ask(ctx, request, nil, func(contract.Event) {})
+}
+
+func (s *Session) compact(_ context.Context, params contract.TextParams) (contract.Compaction, error) {
+	return exclusively(s, func(ctx context.Context, c *conversation) (contract.Compaction, error) {
+		setup := c.setup.Load()
+		deck, err := c.currentDeck(ctx, setup, false)
+		if err = cmp.Or(setup.noModel, err); err != nil {
+			return contract.Compaction{}, err
+		}
+		t := &turn{conversation: c}
+		compaction, err := t.compact(ctx, setup, deck, window.Options{Force: true, Focus: params.Text})
+		if compaction == nil {
+			return contract.Compaction{}, cmp.Or(err, errors.New("there is nothing to compact yet"))
+		}
+		return *compaction, nil
+	})
+}

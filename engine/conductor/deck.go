@@ -1,0 +1,206 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"indus/dsl"
+	"indus/engine/briefing"
+	"indus/engine/contract"
+)
+
+// tool is one that a model is offered.
+type tool struct {
+	name      string // as decks, rules and hooks know it; a stand-in goes by the name of what it replaces
+	server    string
+	spec      contract.ToolSpec
+	effect    dsl.Effect
+	block     *dsl.Tool // nil for a server's tool
+	primitive contract.Tool
+}
+
+// deck is what every request repeats: the tools, and the briefing that goes with them.
+type deck struct {
+	tools    map[string]*tool // by the name that the model calls
+	specs    []contract.ToolSpec
+	served   []*tool
+	effects  map[dsl.Effect]bool
+	scope    dsl.Scope
+	briefing briefing.Briefing
+	bytes    int
+}
+
+// declaredTools returns those of the agent's tools that are blocks and apply here.
+func (c *conversation) declaredTools(s *setup) ([]*tool, error) {
+	if err := c.checkNarrowing(s.Program); err != nil {
+		return nil, err
+	}
+	standIn := s.Program.Tools.Get(s.model.EditTool)
+	var tools []*tool
+	for _, name := range s.agent.Tools {
+		block := s.Program.Tools.Get(name)
+		if block == nil || block.Replaces != "" && slices.Contains(s.agent.Tools, block.Replaces) {
+			continue
+		}
+		applies, err := block.When.Holds(s.facts)
+		if err != nil {
+			return nil, fmt.Errorf("tool %q: %w", name, err)
+		}
+		if standIn != nil && standIn.Replaces == name {
+			block = standIn
+		}
+		name = cmp.Or(block.Replaces, name)
+		primitive := primitiveOf(s.Registry, block)
+		if !applies || !c.wants(s.Program, name, block.Name) || !offered(primitive, s.Services) {
+			continue
+		}
+		placed := *block
+		placed.Exec.Dir = c.place(s.Runtime, block.Exec.Dir)
+		tools = append(tools, &tool{
+			name: name, effect: block.Effect, block: &placed, primitive: primitive,
+			spec: contract.ToolSpec{Name: block.Name, Description: strings.TrimSpace(block.Description), Schema: block.Schema()},
+		})
+	}
+	return tools, nil
+}
+
+func primitiveOf(registry contract.Registry, block *dsl.Tool) contract.Tool {
+	switch {
+	case block.HTTP != nil:
+		return registry.HTTP
+	case block.Exec.Set():
+		return registry.Program
+	}
+	return registry.Tools[block.Builtin]
+}
+
+func offered(primitive contract.Tool, services map[string]contract.Service) bool {
+	conditional, ok := primitive.(contract.Conditional)
+	return !ok || conditional.Offered(services)
+}
+
+// wants reports whether the session's options leave in a tool that goes by any of these names.
+func (c *conversation) wants(program *dsl.Program, names ...string) bool {
+	wanted := c.session.options.Tools
+	if wanted == nil {
+		return true
+	}
+	for _, deck := range program.Decks.All() {
+		if mentions(c.session.options.Tools, deck.Name) {
+			wanted = slices.Concat(wanted, deck.Tools)
+		}
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return mentions(wanted, name) })
+}
+
+func (c *conversation) checkNarrowing(program *dsl.Program) error {
+	for _, name := range c.session.options.Tools {
+		known := slices.Concat(program.Tools.Names(), program.Decks.Names(), program.MCPs.Names())
+		served := strings.Contains(name, "__") // its server has not listed its tools yet
+		if !served && !mentions(known, name) {
+			return unknown("tool", name, known)
+		}
+	}
+	return nil
+}
+
+// mentions reports whether a name is in a list, whatever its case, "_" and "-".
+func mentions(list []string, name string) bool {
+	bare := strings.NewReplacer("_", "", "-", "")
+	return slices.ContainsFunc(list, func(listed string) bool {
+		return strings.EqualFold(bare.Replace(listed), bare.Replace(name))
+	})
+}
+
+// servedTools returns the servers' tools that the agent may use.
+func (c *conversation) servedTools(ctx context.Context, s *setup, wait bool) ([]*tool, error) {
+	var tools []*tool
+	for _, kind := range slices.Sorted(maps.Keys(s.Services)) {
+		for _, offer := range s.Services[kind].Offers(ctx, wait) {
+			listed := s.agent.AllTools || slices.Contains(s.agent.Tools, offer.Server)
+			if !listed || !c.wants(s.Program, offer.Spec.Name, offer.Server) {
+				continue
+			}
+			if block := s.Program.MCPs.Get(offer.Server); block != nil {
+				applies, err := block.When.Holds(s.facts)
+				if err != nil {
+					return nil, fmt.Errorf("mcp %q: %w", block.Name, err)
+				}
+				if !applies {
+					continue
+				}
+			}
+			tools = append(tools, &tool{name: offer.Spec.Name, server: offer.Server, spec: offer.Spec, effect: offer.Effect, primitive: offer.Tool})
+		}
+	}
+	return tools, nil
+}
+
+// currentDeck returns the same deck each time, until a server's tools change.
+func (c *conversation) currentDeck(ctx context.Context, s *setup, wait bool) (*deck, error) {
+	last := s.deck.Load()
+	served, err := c.servedTools(ctx, s, wait && last == nil)
+	if err != nil {
+		return nil, err
+	}
+	if last != nil && slices.EqualFunc(last.served, served, sameSpec) {
+		return last, nil
+	}
+
+	next := &deck{tools: map[string]*tool{}, served: served, effects: map[dsl.Effect]bool{}, scope: s.facts}
+	next.scope.Session.Tools = nil
+	all := slices.Concat(s.declared, served)
+	slices.SortFunc(all, func(a, b *tool) int { return cmp.Compare(a.spec.Name, b.spec.Name) })
+	for _, tool := range all {
+		next.tools[tool.spec.Name] = tool
+		next.effects[tool.effect] = true
+		next.specs = append(next.specs, tool.spec)
+		next.scope.Session.Tools = append(next.scope.Session.Tools, tool.name)
+		next.bytes += specBytes(tool.spec)
+	}
+	if next.briefing, err = c.brief(s, next.scope); err != nil {
+		return nil, err
+	}
+	next.bytes += len(next.briefing.Text)
+	s.deck.Store(next)
+	if last != nil {
+		c.emit(contract.Event{Type: contract.EventTools, Added: missingFrom(last, next), Removed: missingFrom(next, last)})
+	}
+	return next, nil
+}
+
+func (c *conversation) brief(s *setup, scope dsl.Scope) (briefing.Briefing, error) {
+	options := c.session.options
+	var text briefing.Briefing
+	var err error
+	if options.System != "" && c.parent == nil {
+		text.Add("--system", options.System)
+	} else {
+		text, err = briefing.Render(s.Program, s.agent, scope)
+	}
+	text.Add("--append-system", options.AppendSystem)
+	return text, err
+}
+
+func sameSpec(a, b *tool) bool {
+	return a.spec.Name == b.spec.Name && a.spec.Description == b.spec.Description && slices.Equal(a.spec.Schema, b.spec.Schema)
+}
+
+func specBytes(spec contract.ToolSpec) int {
+	return len(spec.Name) + len(spec.Description) + len(spec.Schema)
+}
+
+// missingFrom names the tools of other that d lacks.
+func missingFrom(d, other *deck) []string {
+	var names []string
+	for _, spec := range other.specs {
+		if d.tools[spec.Name] == nil {
+			names = append(names, spec.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,191 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"indus/dsl"
+	"indus/engine/contract"
+	"indus/engine/file"
+	"indus/engine/spill"
+)
+
+// attempt is one call on its way through the gate.
+type attempt struct {
+	turn     *turn
+	deck     *deck
+	call     *contract.Call
+	tool     *tool // nil when the model named one that it does not have
+	use      *contract.Use
+	reach    contract.Reach
+	visible  func(path string) bool
+	decision dsl.Decision
+	notes    []string // for the model, after the output
+}
+
+// begin tells clients of a call.
+func (t *turn) begin(deck *deck, call *contract.Call) *attempt {
+	a := &attempt{turn: t, deck: deck, call: call, tool: deck.tools[call.Tool]}
+	event := contract.Event{Type: contract.EventToolStart, ID: call.ID, Tool: call.Tool, Args: call.Args}
+	if a.tool != nil {
+		event.Effect = string(a.tool.effect)
+	}
+	t.emit(event)
+	return a
+}
+
+// gate is the one path of every call: validate, hooks, policy, run, cap the
+// output. A failed call is a result; the error is for a log that cannot be written.
+func (a *attempt) gate(ctx context.Context) (contract.Result, error) {
+	output, err := a.pass(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted before it finished")
+	}
+	if err != nil {
+		a.notes = slices.Insert(a.notes, 0, "Error: "+err.Error())
+	}
+	t := a.turn
+	text := spill.Cap(t.spill, a.call.ID, output.Text)
+	if notes := strings.Join(a.notes, "\n\n"); notes != "" {
+		text = strings.TrimLeft(strings.TrimRight(text, "\n")+"\n\n", "\n") + spill.Cap(t.spill, a.call.ID+"-notes", notes)
+	}
+	result := contract.Result{
+		CallID: a.call.ID, Tool: a.call.Tool, OK: err == nil && !output.Failed,
+		Output: strings.ToValidUTF8(text, "\uFFFD"), Images: output.Images, Diff: output.Diff,
+	}
+
+	message := contract.Message{Role: contract.RoleTool, Parts: []contract.Part{{Type: contract.PartResult, Result: &result}}}
+	if err := t.log.Append(contract.Entry{Message: &message}); err != nil {
+		return result, err
+	}
+	t.emit(contract.Event{
+		Type: contract.EventToolEnd, ID: result.CallID, Tool: result.Tool,
+		OK: result.OK, Output: result.Output, Diff: result.Diff, Decision: string(a.decision),
+	})
+	return result, nil
+}
+
+func (a *attempt) pass(ctx context.Context) (output contract.Output, err error) {
+	// A fault in one tool must not take down every session of the process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.turn.setup.Load().Log.Error("tool panicked", "tool", a.call.Tool, "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("the tool crashed: %v", cause)
+		}
+	}()
+
+	if err := cmp.Or(ctx.Err(), a.validate(a.call.Args)); err != nil {
+		return output, err
+	}
+	if err := a.hooksBefore(ctx); err != nil {
+		return output, a.deny(err)
+	}
+	verdict, err := a.permit(ctx, a.reach)
+	if err != nil {
+		return output, err
+	}
+	a.use.Sandbox = a.turn.sandbox(verdict.Sandbox)
+
+	output, err = a.run(ctx)
+	if err == nil && !output.Failed {
+		a.review(ctx)
+	}
+	return output, err
+}
+
+// validate checks arguments, and learns what a call with them would touch.
+func (a *attempt) validate(args json.RawMessage) error {
+	if a.tool == nil {
+		return unknown("tool", a.call.Tool, slices.Sorted(maps.Keys(a.deck.tools)))
+	}
+	if a.call.Malformed != "" {
+		return fmt.Errorf("the arguments were cut off or were not a JSON object, so nothing ran. Send the call again, whole. They began: %s", clip(a.call.Malformed, 200))
+	}
+	var err error
+	if a.tool.block != nil {
+		if args, err = a.tool.block.Bind(args); err != nil {
+			return err
+		}
+	}
+	a.prepare(args)
+	a.reach, err = a.tool.primitive.Reach(a.use)
+	return err
+}
+
+func (a *attempt) prepare(args json.RawMessage) {
+	t, setup := a.turn, a.turn.setup.Load()
+	a.use = &contract.Use{
+		ID: a.call.ID, Block: a.tool.block, Args: args, Scope: a.deck.scope,
+		Workspace: t.workspace, Dirs: setup.Dirs, Spill: t.spill,
+		Processes: setup.Processes, Jobs: t.jobs, Ledger: t.ledger, Services: setup.Services, Caller: a,
+	}
+	a.use.Scope.Param = args
+}
+
+// run runs the tool and the hooks that follow it, which undo counts as one change.
+func (a *attempt) run(ctx context.Context) (contract.Output, error) {
+	setup := a.turn.setup.Load()
+	a.visible = setup.policy.Visible(a.policyCall(a.reach))
+
+	editsFiles := a.tool.effect == dsl.Write && a.reach.Script == "" && a.reach.Argv == nil && len(a.reach.Paths) > 0
+	if editsFiles {
+		defer a.turn.aboutToChange(ctx, a.reach.Paths)()
+	} else if a.tool.effect == dsl.Write || a.tool.effect == dsl.Execute || a.tool.server != "" && a.tool.effect != dsl.Read {
+		defer a.turn.aboutToChange(ctx, nil)()
+	}
+
+	output, err := func() (contract.Output, error) {
+		if editsFiles {
+			setup.writing.Lock()
+			defer setup.writing.Unlock()
+		}
+		return a.tool.primitive.Run(ctx, a.use)
+	}()
+	a.hooksAfter(ctx, &output, err)
+	return output, err
+}
+
+// review adds what the model should know now: servers' findings on the files
+// that it changed, and the instructions of folders that it touched for the first time.
+func (a *attempt) review(ctx context.Context) {
+	t, setup := a.turn, a.turn.setup.Load()
+	if a.tool.effect == dsl.Write && len(a.reach.Paths) > 0 {
+		for _, kind := range slices.Sorted(maps.Keys(setup.Services)) {
+			a.note(setup.Services[kind].Review(ctx, a.reach.Paths))
+		}
+	}
+	for _, path := range a.reach.Paths {
+		relative, err := filepath.Rel(t.workspace.Cwd, file.Real(path))
+		if err != nil || !filepath.IsLocal(relative) || relative == "." {
+			continue
+		}
+		dir := setup.Origin.Cwd
+		for name := range strings.SplitSeq(relative, string(filepath.Separator)) {
+			if dir = filepath.Join(dir, name); !t.first("folder " + dir) {
+				continue
+			}
+			for _, document := range setup.Program.InstructionsIn(dir) {
+				a.note(t.prompt("folder-instructions", document.Path, document.Text))
+			}
+		}
+	}
+}
+
+func (a *attempt) note(text string) {
+	if text != "" {
+		a.notes = append(a.notes, text)
+	}
+}
+
+// sandbox is how a program of this conversation is confined at a level.
+func (c *conversation) sandbox(level dsl.Sandbox) contract.Sandbox {
+	return contract.Sandbox{Level: level, Workspace: c.workspace, Writable: c.setup.Load().Program.Settings.Writable}
+}

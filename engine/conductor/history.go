@@ -1,0 +1,129 @@
+package conductor
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"indus/engine/contract"
+	"indus/engine/export"
+	"indus/engine/file"
+	"indus/engine/transcript"
+)
+
+func (s *Session) messages(context.Context, contract.None) ([]contract.Entry, error) {
+	return append([]contract.Entry{}, s.root.Load().log.Path()...), nil
+}
+
+func (s *Session) tree(context.Context, contract.None) ([]contract.TreeNode, error) {
+	return append([]contract.TreeNode{}, s.root.Load().log.Tree()...), nil
+}
+
+func (s *Session) branch(ctx context.Context, params contract.EntryParams) (contract.Snapshot, error) {
+	return s.settled(ctx, func(_ context.Context, c *conversation) error { return c.log.Branch(params.Entry) })
+}
+
+// replace swaps the session's log for another, keeping the mode that the user is in.
+func (s *Session) replace(ctx context.Context, keepChoices bool, open func(*conversation, *Runtime) (*transcript.Log, error)) (contract.Snapshot, error) {
+	return s.settled(ctx, func(ctx context.Context, c *conversation) error {
+		runtime := c.setup.Load().Runtime
+		log, err := open(c, runtime)
+		if err != nil || log == c.log {
+			return err
+		}
+		c.choosing.Lock()
+		wanted := c.chosen
+		c.choosing.Unlock()
+		if !keepChoices {
+			wanted = contract.Choices{Mode: wanted.Mode}
+		}
+		return s.adopt(ctx, runtime, log, wanted)
+	})
+}
+
+func (s *Session) startOver(ctx context.Context, _ contract.None) (contract.Snapshot, error) {
+	return s.replace(ctx, true, func(_ *conversation, runtime *Runtime) (*transcript.Log, error) {
+		return openLog(runtime, "", s.options.Unsaved)
+	})
+}
+
+func (s *Session) resume(ctx context.Context, params contract.SessionParams) (contract.Snapshot, error) {
+	return s.replace(ctx, false, func(c *conversation, runtime *Runtime) (*transcript.Log, error) {
+		switch params.Session {
+		case "":
+			return nil, badParams(errors.New("name the session to resume"))
+		case c.id:
+			return c.log, nil
+		}
+		return openLog(runtime, params.Session, s.options.Unsaved)
+	})
+}
+
+func (s *Session) fork(ctx context.Context, params contract.ForkParams) (contract.Snapshot, error) {
+	return s.replace(ctx, params.Session == "", func(c *conversation, runtime *Runtime) (*transcript.Log, error) {
+		from := c.log
+		if params.Session != "" {
+			var err error
+			if from, err = runtime.Store.Read(params.Session); err != nil {
+				return nil, err
+			}
+		}
+		path := from.Path()
+		switch {
+		case s.options.Unsaved:
+			return nil, badParams(errors.New("a fork is a saved session, and this run saves none"))
+		case len(path) == 0 && params.Entry == 0:
+			return nil, badParams(errors.New("there is nothing to fork yet"))
+		case params.Entry == 0:
+			params.Entry = path[len(path)-1].ID
+		}
+		return runtime.Store.Fork(from, params.Entry)
+	})
+}
+
+func (s *Session) rename(_ context.Context, params contract.TitleParams) (contract.None, error) {
+	title := cleanTitle(params.Title)
+	if title == "" {
+		return contract.None{}, badParams(errors.New("give the session a title"))
+	}
+	c := s.root.Load()
+	c.first("title") // no model's title replaces the user's
+	return contract.None{}, c.rename(title)
+}
+
+func (s *Session) delete(_ context.Context, params contract.SessionParams) (contract.None, error) {
+	if params.Session == "" {
+		return contract.None{}, badParams(errors.New("name the session to delete"))
+	}
+	return contract.None{}, s.root.Load().setup.Load().Store.Delete(params.Session)
+}
+
+func (s *Session) sessions(_ context.Context, params contract.ListParams) ([]contract.SessionInfo, error) {
+	c := s.root.Load()
+	query := transcript.Query{Search: params.Search, Limit: params.Limit}
+	if !params.All {
+		query.Project = c.workspace.Project
+	}
+	sessions, err := c.setup.Load().Store.List(query)
+	return append([]contract.SessionInfo{}, sessions...), err
+}
+
+func (s *Session) export(_ context.Context, params contract.ExportParams) (contract.Exported, error) {
+	c := s.root.Load()
+	setup := c.setup.Load()
+	format := cmp.Or(params.Format, strings.TrimPrefix(filepath.Ext(params.Path), "."), "md")
+	theme := setup.Program.Themes.Get(setup.Program.Settings.Theme)
+
+	var page bytes.Buffer
+	if err := export.Write(&page, format, c.log.Info(), c.log.Path(), theme, setup.Redactor.Redact); err != nil {
+		return contract.Exported{}, badParams(err)
+	}
+	if params.Path == "" {
+		return contract.Exported{Content: page.String()}, nil
+	}
+	path := c.absolute(params.Path)
+	return contract.Exported{Path: path}, file.Write(path, page.Bytes(), 0o600)
+}

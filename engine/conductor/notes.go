@@ -1,0 +1,68 @@
+package conductor
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"indus/engine/contract"
+	"indus/engine/memory"
+	"indus/engine/window"
+)
+
+// pin keeps a text in every request, through any compaction.
+func (s *Session) pin(_ context.Context, params contract.TextParams) ([]string, error) {
+	c := s.root.Load()
+	path := c.log.Path()
+	text := strings.TrimSpace(params.Text)
+	for _, entry := range slices.Backward(path) {
+		if text == "" && entry.Message != nil && entry.Message.Role == contract.RoleUser {
+			text = entry.Message.Typed()
+		}
+	}
+	if text == "" {
+		return nil, badParams(errors.New("say what to pin"))
+	}
+	pins := window.Recall(path).Pins
+	if slices.Contains(pins, text) {
+		return pins, nil
+	}
+	pins = append(slices.Clone(pins), text)
+	return pins, c.log.Append(contract.Entry{Pins: &pins})
+}
+
+func (s *Session) unpin(_ context.Context, params contract.TextParams) ([]string, error) {
+	c := s.root.Load()
+	text := strings.TrimSpace(params.Text)
+	pins := window.Recall(c.log.Path()).Pins
+	number, err := strconv.Atoi(text)
+	kept := []string{}
+	for i, pin := range pins {
+		if err == nil && i+1 != number || err != nil && !strings.Contains(pin, text) {
+			kept = append(kept, pin)
+		}
+	}
+	if len(kept) == len(pins) {
+		return nil, marked{errors.New("no pin matches"), contract.ErrNotFound}
+	}
+	return kept, c.log.Append(contract.Entry{Pins: &kept})
+}
+
+func (s *Session) notes() memory.Notes {
+	c := s.root.Load()
+	return memory.For(c.setup.Load().Dirs, c.workspace)
+}
+
+// remember adds a note for later sessions. Without text it lists them.
+func (s *Session) remember(_ context.Context, params contract.TextParams) ([]string, error) {
+	if strings.TrimSpace(params.Text) == "" {
+		return s.notes().List()
+	}
+	return s.notes().Add(params.Text)
+}
+
+func (s *Session) forget(_ context.Context, params contract.TextParams) ([]string, error) {
+	return s.notes().Remove(params.Text)
+}

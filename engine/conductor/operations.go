@@ -1,0 +1,113 @@
+package conductor
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"indus/engine/contract"
+)
+
+// operation is a row of the table that every client goes through.
+type operation struct {
+	name     string
+	argument string // the parameter that a slash command's text fills
+	run      func(*Session, context.Context, json.RawMessage) (any, error)
+}
+
+func operationRows() []operation {
+	return []operation{
+		row(contract.Submit, "input", (*Session).submit),
+		row(contract.Steer, "input", (*Session).steer),
+		row(contract.FollowUp, "input", (*Session).followUp),
+		row(contract.Dequeue, "id", (*Session).dequeue),
+		row(contract.Abort, "", (*Session).abort),
+		row(contract.Answer, "", (*Session).answer),
+		row(contract.Shell, "command", (*Session).shell),
+		row(contract.State, "", (*Session).snapshot),
+		row(contract.Messages, "", (*Session).messages),
+		row(contract.Tree, "", (*Session).tree),
+		row(contract.Branch, "", (*Session).branch),
+		row(contract.New, "", (*Session).startOver),
+		row(contract.Resume, "session", (*Session).resume),
+		row(contract.Fork, "session", (*Session).fork),
+		row(contract.Rename, "title", (*Session).rename),
+		row(contract.Delete, "session", (*Session).delete),
+		row(contract.Sessions, "search", (*Session).sessions),
+		row(contract.Export, "path", (*Session).export),
+		row(contract.Compact, "text", (*Session).compact),
+		row(contract.Pin, "text", (*Session).pin),
+		row(contract.Unpin, "text", (*Session).unpin),
+		row(contract.Remember, "text", (*Session).remember),
+		row(contract.Forget, "text", (*Session).forget),
+		row(contract.Undo, "", (*Session).undo),
+		row(contract.Redo, "", (*Session).redo),
+		row(contract.Diff, "", (*Session).diff),
+		row(contract.Cost, "", (*Session).cost),
+		row(contract.Briefing, "", (*Session).briefing),
+		row(contract.Models, "search", (*Session).models),
+		row(contract.SetModel, "model", (*Session).setModel),
+		row(contract.Agents, "", (*Session).agents),
+		row(contract.SetAgent, "agent", (*Session).setAgent),
+		row(contract.Modes, "", (*Session).modes),
+		row(contract.SetMode, "mode", (*Session).setMode),
+		row(contract.SetThinking, "level", (*Session).setThinking),
+		row(contract.Commands, "", (*Session).commands),
+		row(contract.Servers, "", (*Session).servers),
+		row(contract.ListJobs, "", (*Session).jobs),
+		row(contract.Reload, "", (*Session).reload),
+	}
+}
+
+// row ties a method to an operation whose types it must match.
+func row[Params, Answer any](name contract.Operation[Params, Answer], argument string, method func(*Session, context.Context, Params) (Answer, error)) operation {
+	return operation{string(name), argument, func(s *Session, ctx context.Context, encoded json.RawMessage) (any, error) {
+		var params Params
+		if len(encoded) > 0 {
+			decoder := json.NewDecoder(bytes.NewReader(encoded))
+			decoder.DisallowUnknownFields()
+			if err := decoder.Decode(&params); err != nil {
+				return nil, fmt.Errorf("%w for %s: %w", contract.ErrBadParams, name, err)
+			}
+		}
+		return method(s, ctx, params)
+	}}
+}
+
+var table struct {
+	once sync.Once
+	rows map[string]operation
+}
+
+func operations() map[string]operation {
+	table.once.Do(func() {
+		table.rows = map[string]operation{}
+		for _, row := range operationRows() {
+			table.rows[row.name] = row
+		}
+	})
+	return table.rows
+}
+
+// Operations names every operation, sorted.
+func Operations() []string { return slices.Sorted(maps.Keys(operations())) }
+
+// Do implements contract.Session.
+func (s *Session) Do(ctx context.Context, name string, params json.RawMessage) (json.RawMessage, error) {
+	operation, known := operations()[name]
+	switch {
+	case !known:
+		return nil, fmt.Errorf("%w %q", contract.ErrUnknownOperation, name)
+	case s.life.Err() != nil:
+		return nil, errClosed
+	}
+	answer, err := operation.run(s, ctx, params)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(answer)
+}

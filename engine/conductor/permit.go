@@ -1,0 +1,124 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"indus/dsl"
+	"indus/engine/contract"
+	"indus/engine/policy"
+)
+
+// policyCall describes a call with the modes as they are now, so that a switch binds at once.
+func (a *attempt) policyCall(reach contract.Reach) policy.Call {
+	t := a.turn
+	call := policy.Call{
+		Tool: a.tool.name, Server: a.tool.server, Effect: a.tool.effect, Reach: reach,
+		Modes: t.modesOf(t.setup.Load()), Grants: t.grants,
+	}
+	for _, c := range t.lineage() {
+		call.Scopes = append(call.Scopes, c.setup.Load().scope())
+	}
+	return call
+}
+
+func (a *attempt) judge(reach contract.Reach) policy.Verdict {
+	verdict := a.turn.setup.Load().policy.Judge(a.policyCall(reach))
+	a.decision = verdict.Decision
+	return verdict
+}
+
+// permit returns an error, written for the model, unless the call may go on.
+func (a *attempt) permit(ctx context.Context, reach contract.Reach) (policy.Verdict, error) {
+	verdict := a.judge(reach)
+	if verdict.Decision == dsl.Ask && a.turn.session.options.Interactive {
+		// One question at a time, and judged afresh, as an earlier answer may have granted this too.
+		done, err := a.turn.session.questions.wait(ctx)
+		if err != nil {
+			return verdict, err
+		}
+		defer done()
+		if verdict = a.judge(reach); verdict.Decision == dsl.Ask {
+			return verdict, a.askPermission(ctx, verdict)
+		}
+	}
+	switch verdict.Decision {
+	case dsl.Allow:
+		return verdict, nil
+	case dsl.Ask:
+		return verdict, a.deny(fmt.Errorf("denied, as nobody is here to approve it: %s. "+
+			"The user can allow it with a rule, with --mode, or by running indus interactively", trimStop(verdict.Reason)))
+	}
+	return verdict, a.deny(fmt.Errorf("denied: %s", verdict.Reason))
+}
+
+func trimStop(sentence string) string {
+	if n := len(sentence); n > 0 && sentence[n-1] == '.' {
+		return sentence[:n-1]
+	}
+	return sentence
+}
+
+func (a *attempt) askPermission(ctx context.Context, verdict policy.Verdict) error {
+	question := contract.Event{
+		Kind:       contract.AskPermission,
+		Prompt:     fmt.Sprintf("Allow %s: %s?", a.call.Tool, verdict.Subject),
+		Options:    []string{contract.AnswerOnce, contract.AnswerSession, contract.AnswerAlways, contract.AnswerDeny},
+		Tool:       a.call.Tool,
+		Args:       a.use.Args,
+		Effect:     string(a.tool.effect),
+		Permission: &contract.Permission{Subject: verdict.Subject, Reason: verdict.Reason, Grant: verdict.Grant.String()},
+	}
+	if rule := verdict.Rule; rule != nil {
+		question.Permission.Rule = fmt.Sprintf("rule.%s (%s:%d)", rule.Name, rule.Range.Filename, rule.Range.Start.Line)
+	}
+	if previewer, ok := a.tool.primitive.(contract.Previewer); ok {
+		question.Diff, _ = previewer.Preview(a.use) // a call that will fail has nothing to show
+	}
+
+	answer, err := a.turn.put(ctx, question)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		return a.deny(err)
+	case answer == contract.AnswerOnce:
+		return nil
+	case answer == contract.AnswerSession || answer == contract.AnswerAlways:
+		if err := a.turn.grants.Add(verdict.Grant, answer == contract.AnswerAlways); err != nil {
+			a.turn.warn("The grant was not saved: %v", err)
+		}
+		return nil
+	case answer == contract.AnswerDeny || answer == "":
+		return a.deny(errors.New("denied by the user"))
+	}
+	return a.deny(fmt.Errorf("denied by the user, who says: %s", answer))
+}
+
+// deny records a refusal for the result of this turn and its callers.
+func (a *attempt) deny(reason error) error {
+	a.decision = cmp.Or(a.decision, dsl.Deny)
+	for t := a.turn; t != nil; t = t.caller {
+		t.tally.Lock()
+		t.denied = append(t.denied, contract.Denial{Tool: a.call.Tool, Args: a.call.Args, Reason: reason.Error()})
+		t.tally.Unlock()
+	}
+	return reason
+}
+
+// Judge returns the verdict that a call would get in this session. It runs nothing, hooks included.
+func (s *Session) Judge(ctx context.Context, name string, args json.RawMessage) (policy.Verdict, error) {
+	c := s.root.Load()
+	deck, err := c.currentDeck(ctx, c.setup.Load(), false)
+	if err != nil {
+		return policy.Verdict{}, err
+	}
+	a := &attempt{turn: &turn{conversation: c}, deck: deck, call: &contract.Call{Tool: name, Args: args}, tool: deck.tools[name]}
+	if err := a.validate(args); err != nil {
+		return policy.Verdict{}, badParams(err)
+	}
+	return a.judge(a.reach), nil
+}

@@ -1,0 +1,141 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"indus/dsl"
+	"indus/engine/contract"
+	"indus/engine/window"
+)
+
+// exchange is one request on its way through a pipeline.
+type exchange struct {
+	turn    *turn
+	setup   *setup
+	deck    *deck
+	request contract.Request
+}
+
+// handler is the rest of a pipeline.
+type handler func(context.Context, *exchange) (contract.Reply, error)
+
+// stage does its part of a request, round the stages that follow it.
+type stage struct {
+	dsl.Stage
+	run func(ctx context.Context, x *exchange, next handler) (contract.Reply, error)
+}
+
+func stages() []stage {
+	return []stage{
+		{dsl.Stage{Name: "sandbox"}, sandboxStage},
+		{dsl.Stage{Name: "briefing"}, briefingStage},
+		{dsl.Stage{Name: "compaction", After: []string{"briefing"}}, compactionStage},
+		{dsl.Stage{Name: "tools", After: []string{"sandbox"}}, toolsStage},
+		{dsl.Stage{Name: "title"}, titleStage},
+		{dsl.Stage{Name: "model", Required: true, Last: true}, modelStage},
+	}
+}
+
+// Stages lists what an agent's pipeline may name.
+func Stages() []dsl.Stage {
+	var declared []dsl.Stage
+	for _, stage := range stages() {
+		declared = append(declared, stage.Stage)
+	}
+	return declared
+}
+
+func (c *conversation) buildPipeline(program *dsl.Program, agent *dsl.Agent) (handler, error) {
+	usual := "turn"
+	if c.parent != nil {
+		usual = "ephemeral"
+	}
+	pipeline, err := find("pipeline", cmp.Or(agent.Pipeline, usual), program.Pipelines)
+	if err != nil {
+		return nil, err
+	}
+	known := stages()
+	var rest handler
+	for _, name := range slices.Backward(pipeline.Stages) {
+		i := slices.IndexFunc(known, func(s stage) bool { return s.Name == name })
+		if i < 0 {
+			return nil, badParams(fmt.Errorf("agent %q cannot use pipeline %q: %q is no stage of a turn", agent.Name, pipeline.Name, name))
+		}
+		next := rest
+		rest = func(ctx context.Context, x *exchange) (contract.Reply, error) { return known[i].run(ctx, x, next) }
+	}
+	return rest, nil
+}
+
+// sandboxStage passes the policy on to a provider that runs tools of its own,
+// and which refuses a request without one. The gate confines our own tools.
+func sandboxStage(ctx context.Context, x *exchange, next handler) (contract.Reply, error) {
+	mode := tightest(x.turn.modesOf(x.setup))
+	for effect, decision := range map[dsl.Effect]*dsl.Decision{dsl.Write: &mode.Write, dsl.Execute: &mode.Exec, dsl.Network: &mode.Network} {
+		if !x.deck.effects[effect] {
+			*decision = dsl.Deny
+		}
+	}
+	x.request.Confinement = contract.Confinement{Cwd: x.turn.workspace.Cwd, Mode: mode, Rules: x.setup.rules, Scope: x.deck.scope}
+
+	// What such a provider changes is the turn's too, for undo and verify.
+	if provider := x.setup.Program.Providers.Get(x.setup.model.Provider); provider != nil && provider.Exec.Set() {
+		defer x.turn.aboutToChange(ctx, nil)()
+	}
+	return next(ctx, x)
+}
+
+func briefingStage(ctx context.Context, x *exchange, next handler) (contract.Reply, error) {
+	x.request.System = x.deck.briefing.Text
+	return next(ctx, x)
+}
+
+func toolsStage(ctx context.Context, x *exchange, next handler) (contract.Reply, error) {
+	x.request.Tools = x.deck.specs
+	return next(ctx, x)
+}
+
+func modelStage(ctx context.Context, x *exchange, _ handler) (contract.Reply, error) {
+	request := x.request
+	request.Model = x.setup.model
+	request.Messages = window.Messages(x.turn.log.Path())
+	request.Thinking = x.setup.thinking
+	request.Temperature = x.setup.agent.Temperature
+	request.Session = x.turn.id
+
+	reply, err := x.setup.Models.Ask(ctx, request, x.setup.agent.Fallback, x.turn.emit)
+	if err == nil {
+		x.turn.noticeCutPrompt(request, reply.Spend)
+	}
+	return reply, err
+}
+
+// noticeCutPrompt warns when a server counts far fewer tokens than the request can have had.
+func (c *conversation) noticeCutPrompt(request contract.Request, spend contract.Spend) {
+	const mostBytesPerToken, leastBytes = 10, 16 << 10
+
+	bytes := len(request.System)
+	for _, spec := range request.Tools {
+		bytes += specBytes(spec)
+	}
+	for _, message := range request.Messages {
+		for _, part := range message.Parts {
+			switch part.Type {
+			case contract.PartText:
+				bytes += len(part.Text)
+			case contract.PartCall:
+				bytes += len(part.Call.Args)
+			case contract.PartResult:
+				bytes += len(part.Result.Output)
+			}
+		}
+	}
+	counted := spend.Usage.Prompt()
+	if counted > 0 && bytes > leastBytes && bytes > counted*mostBytesPerToken && c.first("cut "+spend.Model) {
+		c.warn("%s counted %d input tokens of about %d sent, so its server seems to be cutting the prompt. "+
+			"Raise the server's context length, or set context in the model block to what it really has.", spend.Model, counted, bytes/4)
+	}
+}

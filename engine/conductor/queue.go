@@ -1,0 +1,128 @@
+package conductor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"indus/engine/contract"
+)
+
+// begin starts a turn in the background. The caller holds s.mu.
+func (s *Session) begin(input contract.Input) (<-chan contract.Outcome, error) {
+	ctx, err := s.claim()
+	if err != nil {
+		return nil, err
+	}
+	root := s.root.Load()
+	settled := make(chan contract.Outcome, 1)
+	go func() {
+		outcome := root.runTurn(ctx, input, nil)
+
+		// Under the lock, so that a client which acts on turn_end finds the session idle.
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		root.endTurn(outcome)
+		s.release()
+		settled <- outcome
+	}()
+	return settled, nil
+}
+
+// submit runs a turn. When ctx ends first, only the waiting stops: the turn goes on.
+func (s *Session) submit(ctx context.Context, params contract.InputParams) (contract.Outcome, error) {
+	if outcome, handled, err := s.intercept(ctx, params.Input); handled || err != nil {
+		return outcome, err
+	}
+	s.mu.Lock()
+	settled, err := s.begin(params.Input)
+	s.mu.Unlock()
+	if err != nil {
+		return contract.Outcome{}, err
+	}
+	select {
+	case outcome := <-settled:
+		return outcome, nil
+	case <-ctx.Done():
+		return contract.Outcome{}, ctx.Err()
+	}
+}
+
+func (s *Session) steer(ctx context.Context, params contract.InputParams) (contract.Queued, error) {
+	return s.enqueue(ctx, params.Input, true)
+}
+
+func (s *Session) followUp(ctx context.Context, params contract.InputParams) (contract.Queued, error) {
+	return s.enqueue(ctx, params.Input, false)
+}
+
+func (s *Session) enqueue(ctx context.Context, input contract.Input, steer bool) (contract.Queued, error) {
+	if _, handled, err := s.intercept(ctx, input); handled || err != nil {
+		return contract.Queued{Input: input}, err
+	}
+	// A command that brings its own agent or workflow needs a turn of its own.
+	if command, _, _ := findCommand(s.root.Load().setup.Load().Program, input); command != nil {
+		steer = steer && command.Agent == "" && command.Workflow == ""
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queued++
+	message := contract.Queued{ID: fmt.Sprintf("queued_%d", s.queued), Steer: steer, Input: input}
+	if s.cancel == nil {
+		_, err := s.begin(input)
+		return message, err
+	}
+	s.setQueue(append(slices.Clone(s.queue), message))
+	return message, nil
+}
+
+func (s *Session) dequeue(_ context.Context, params contract.IDParams) (contract.Queued, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, message := range slices.Backward(s.queue) {
+		if params.ID == "" || params.ID == message.ID {
+			s.setQueue(slices.Concat(s.queue[:i], s.queue[i+1:]))
+			return message, nil
+		}
+	}
+	return contract.Queued{}, fmt.Errorf("%w: no such message is waiting", contract.ErrNotFound)
+}
+
+func (s *Session) abort(context.Context, contract.None) ([]contract.Queued, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	waiting := append([]contract.Queued{}, s.queue...)
+	if len(waiting) > 0 {
+		s.setQueue(nil)
+	}
+	if s.cancel != nil {
+		s.cancel()
+	}
+	return waiting, nil
+}
+
+// takeSteering removes and returns the messages that are to join the running turn.
+func (s *Session) takeSteering() []contract.Input {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var steering []contract.Input
+	var rest []contract.Queued
+	for _, message := range s.queue {
+		if message.Steer {
+			steering = append(steering, message.Input)
+		} else {
+			rest = append(rest, message)
+		}
+	}
+	if len(steering) > 0 {
+		s.setQueue(rest)
+	}
+	return steering
+}
+
+// setQueue replaces the queue, which events share and so is never changed in place. The caller holds s.mu.
+func (s *Session) setQueue(queue []contract.Queued) {
+	s.queue = append([]contract.Queued{}, queue...)
+	s.root.Load().emit(contract.Event{Type: contract.EventQueue, Queue: s.queue})
+}

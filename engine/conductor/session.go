@@ -1,0 +1,158 @@
+package conductor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"indus/engine/contract"
+	"indus/engine/transcript"
+)
+
+var errClosed = errors.New("the session is closed")
+
+// Session implements contract.Session. It does one piece of work at a time.
+type Session struct {
+	options   contract.SessionOptions
+	hub       hub
+	questions questions
+	root      atomic.Pointer[conversation] // new, resume and fork replace it
+
+	life    context.Context
+	end     context.CancelFunc
+	working sync.WaitGroup
+	closing sync.Once
+
+	mu     sync.Mutex
+	cancel context.CancelFunc // of the work in hand; nil when idle
+	queue  []contract.Queued
+	queued int // how many messages have ever been queued
+}
+
+// Open starts or resumes a session. It takes over the caller's hold on the runtime.
+func Open(ctx context.Context, runtime *Runtime, options contract.SessionOptions) (*Session, error) {
+	s := &Session{options: options}
+	s.questions.turn = make(chan struct{}, 1)
+	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
+
+	log, err := firstLog(runtime, options)
+	if err == nil {
+		err = s.adopt(ctx, runtime, log, options.Choices)
+	}
+	if err != nil {
+		s.end()
+		runtime.Release()
+		return nil, err
+	}
+	return s, nil
+}
+
+func firstLog(runtime *Runtime, options contract.SessionOptions) (*transcript.Log, error) {
+	id := options.Resume
+	if id == "" && options.Continue {
+		newest, err := runtime.Store.List(transcript.Query{Project: runtime.Workspace.Project, Cwd: runtime.Workspace.Cwd, Limit: 1})
+		if err != nil {
+			return nil, err
+		}
+		if len(newest) > 0 {
+			id = newest[0].ID
+		}
+	}
+	return openLog(runtime, id, options.Unsaved)
+}
+
+// openLog opens the stored session with this id, or a new one for an empty id.
+func openLog(runtime *Runtime, id string, unsaved bool) (*transcript.Log, error) {
+	info := contract.SessionInfo{Cwd: runtime.Workspace.Cwd, Project: runtime.Workspace.Project}
+	switch {
+	case id == "" && unsaved:
+		return transcript.Unsaved(info), nil
+	case id == "":
+		return runtime.Store.Create(info), nil
+	case unsaved:
+		return runtime.Store.Read(id)
+	}
+	return runtime.Store.Open(id)
+}
+
+// adopt makes a log the session's own, ending the conversation that it had.
+// When it fails it closes the log, and the session is as it was.
+func (s *Session) adopt(ctx context.Context, runtime *Runtime, log *transcript.Log, wanted contract.Choices) error {
+	next := newConversation(s, nil, log, runtime.Workspace, runtime.Dirs)
+	if err := next.resume(ctx, runtime, wanted); err != nil {
+		return errors.Join(err, log.Close())
+	}
+	if last := s.root.Load(); last != nil {
+		if err := last.close(); err != nil {
+			last.warn("%v", err)
+		}
+	}
+	s.root.Store(next)
+	next.announce("")
+	return nil
+}
+
+// Subscribe implements contract.Session.
+func (s *Session) Subscribe(after uint64) contract.Subscription { return s.hub.feed.Subscribe(after) }
+
+// Close implements contract.Session.
+func (s *Session) Close() error {
+	var err error
+	s.closing.Do(func() {
+		s.mu.Lock()
+		s.end()
+		s.mu.Unlock()
+		s.working.Wait()
+
+		root := s.root.Load()
+		err = root.close()
+		s.hub.feed.Close()
+		root.setup.Load().Release()
+	})
+	return err
+}
+
+// claim marks the session busy, and returns a context that abort cancels. The caller holds s.mu.
+func (s *Session) claim() (context.Context, error) {
+	switch {
+	case s.life.Err() != nil:
+		return nil, errClosed
+	case s.cancel != nil:
+		return nil, fmt.Errorf("%w: wait for it, or abort", contract.ErrBusy)
+	}
+	ctx, cancel := context.WithCancel(s.life)
+	s.cancel = cancel
+	s.working.Add(1)
+	return ctx, nil
+}
+
+// release ends the work in hand, and begins the next waiting message. The caller holds s.mu.
+func (s *Session) release() {
+	s.cancel()
+	s.cancel = nil
+	if len(s.queue) > 0 && s.life.Err() == nil {
+		next := s.queue[0]
+		s.setQueue(s.queue[1:])
+		_, _ = s.begin(next.Input) // the session is idle and open, so this cannot fail
+	}
+	s.working.Done()
+}
+
+// exclusively runs work that may not overlap a turn.
+func exclusively[Answer any](s *Session, work func(context.Context, *conversation) (Answer, error)) (Answer, error) {
+	s.mu.Lock()
+	ctx, err := s.claim()
+	s.mu.Unlock()
+	if err != nil {
+		var none Answer
+		return none, err
+	}
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.release()
+	}()
+	return work(ctx, s.root.Load())
+}

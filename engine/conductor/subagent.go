@@ -1,0 +1,105 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"indus/engine/contract"
+	"indus/engine/transcript"
+)
+
+// delegate runs a subagent for a call of the model's, within the limits on delegation.
+func (t *turn) delegate(ctx context.Context, call, agent, prompt string) (contract.Outcome, error) {
+	setup := t.setup.Load()
+	var allowed []string
+	for _, facts := range setup.facts.Session.Agents {
+		allowed = append(allowed, facts.Name)
+	}
+	if !slices.Contains(allowed, agent) {
+		return contract.Outcome{}, unknown("subagent", agent, allowed)
+	}
+
+	root := t
+	for root.caller != nil {
+		root = root.caller
+	}
+	root.tally.Lock()
+	root.delegated++
+	delegated := root.delegated
+	root.tally.Unlock()
+	if most := setup.Program.Settings.Subagents.PerTurn; delegated > most {
+		return contract.Outcome{}, fmt.Errorf("this turn has used all of its %d subagents; do the rest yourself", most)
+	}
+
+	select {
+	case t.slots <- struct{}{}:
+		defer func() { <-t.slots }()
+	case <-ctx.Done():
+		return contract.Outcome{}, ctx.Err()
+	}
+	child, err := t.spawn(ctx, call, agent, t.workspace)
+	if err != nil {
+		return contract.Outcome{}, err
+	}
+	// The prompt is a model's text: it runs no command and attaches no file.
+	outcome := child.runTurn(ctx, contract.Text(prompt), t)
+	return outcome, t.dismiss(child, outcome)
+}
+
+// spawn opens a subagent's conversation, under this one's modes, rules and budget.
+func (t *turn) spawn(ctx context.Context, call, agent string, workspace contract.Workspace) (*conversation, error) {
+	setup := t.setup.Load()
+	block, err := find("agent", agent, setup.Program.Agents)
+	if err != nil {
+		return nil, err
+	}
+	log := transcript.Unsaved(contract.SessionInfo{Cwd: workspace.Cwd, Project: workspace.Project})
+	child := newConversation(t.session, t.conversation, log, workspace, setup.Dirs)
+	child.callPrefix = call
+	wanted := contract.Choices{
+		Agent:    agent,
+		Model:    cmp.Or(block.Model, setup.model.Name),
+		Mode:     setup.mode.Name,
+		Thinking: cmp.Or(block.Thinking, setup.thinking),
+	}
+	if err := child.resume(ctx, setup.Runtime, wanted); err != nil {
+		child.end()
+		return nil, err
+	}
+	child.announce(call)
+	return child, nil
+}
+
+// dismiss ends a subagent, and keeps what it spent in its caller's log.
+func (t *turn) dismiss(child *conversation, outcome contract.Outcome) error {
+	var entries []contract.Entry
+	for _, spend := range spending(child.log.Entries()) {
+		entries = append(entries, contract.Entry{Spend: &spend})
+	}
+	err := child.close()
+	child.endTurn(outcome)
+	if len(entries) > 0 {
+		err = errors.Join(err, t.log.Append(entries...))
+	}
+	return err
+}
+
+// spending sums entries by model, in order of first use.
+func spending(entries []contract.Entry) []contract.Spend {
+	spends := []contract.Spend{}
+	for _, entry := range entries {
+		if entry.Spend == nil {
+			continue
+		}
+		i := slices.IndexFunc(spends, func(spend contract.Spend) bool { return spend.Model == entry.Spend.Model })
+		if i < 0 {
+			i, spends = len(spends), append(spends, contract.Spend{Model: entry.Spend.Model})
+		}
+		spends[i].Usage = spends[i].Usage.Plus(entry.Spend.Usage)
+		spends[i].CostUSD += entry.Spend.CostUSD
+	}
+	return spends
+}

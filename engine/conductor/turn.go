@@ -1,0 +1,193 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"indus/dsl"
+	"indus/engine/contract"
+	"indus/engine/window"
+)
+
+// turn takes a conversation from one input to an answer.
+type turn struct {
+	*conversation
+	caller  *turn // the turn whose call began this subagent
+	changes *changes
+	slots   chan struct{} // one for each subagent that is running
+
+	// Only the loop uses these.
+	steps      int
+	text       string
+	reasked    int
+	objections int
+	attempts   map[string]int // runs of each verify
+	repeats    repeats
+
+	tally     sync.Mutex // calls and subagents add to the rest at once
+	usage     contract.Usage
+	cost      float64
+	denied    []contract.Denial
+	delegated int
+	mutated   bool // a call may have changed files
+}
+
+// stop ends a turn with a status other than a fault.
+type stop struct {
+	status contract.Status
+	reason string
+}
+
+func (s *stop) Error() string { return s.reason }
+
+func limit(format string, args ...any) error {
+	return &stop{contract.StatusLimit, fmt.Sprintf(format, args...)}
+}
+
+// runTurn runs a turn to its end, whatever happens. Its caller emits turn_end.
+func (c *conversation) runTurn(ctx context.Context, input contract.Input, caller *turn) contract.Outcome {
+	t := c.newTurn(caller)
+	ctx, finish := t.clock(ctx)
+	defer finish()
+
+	err := t.run(ctx, input)
+	if ctx.Err() != nil && err != nil {
+		err = context.Cause(ctx)
+	}
+	err = errors.Join(err, t.checkpoint(context.WithoutCancel(ctx)))
+	outcome := t.outcome(err)
+	if outcome.Status != contract.StatusDone && t.steps > 0 && c.parent == nil {
+		c.observe(context.WithoutCancel(ctx), dsl.HookEvent{Name: hookTurnEnd, Text: outcome.Error})
+	}
+	return outcome
+}
+
+func (c *conversation) newTurn(caller *turn) *turn {
+	setup := c.setup.Load()
+	t := &turn{
+		conversation: c,
+		caller:       caller,
+		slots:        make(chan struct{}, max(1, setup.Program.Settings.Subagents.Parallel)),
+		attempts:     map[string]int{},
+	}
+	t.changes = t.watchChanges(setup)
+	return t
+}
+
+func (t *turn) run(ctx context.Context, input contract.Input) error {
+	restore, err := t.borrowAgent(ctx, input)
+	if err != nil {
+		return err
+	}
+	defer restore()
+	if err := t.setup.Load().noModel; err != nil {
+		return err
+	}
+
+	message, err := t.compose(ctx, input, true)
+	if err != nil {
+		return err
+	}
+	if err := t.log.Append(append(t.unlogged(), contract.Entry{Message: &message})...); err != nil {
+		return err
+	}
+	t.emit(contract.Event{Type: contract.EventTurnStart, Input: typed(input)})
+	return t.loop(ctx)
+}
+
+// unlogged returns entries for what the conversation runs with and its log does not say yet.
+func (c *conversation) unlogged() []contract.Entry {
+	var logged contract.Entry
+	for _, entry := range c.log.Path() {
+		logged.Choices, logged.Opening = cmp.Or(entry.Choices, logged.Choices), cmp.Or(entry.Opening, logged.Opening)
+	}
+	var entries []contract.Entry
+	if choices := c.setup.Load().choices(); logged.Choices == nil || *logged.Choices != choices {
+		entries = append(entries, contract.Entry{Choices: &choices})
+	}
+	if logged.Opening != c.opening {
+		entries = append(entries, contract.Entry{Opening: c.opening})
+	}
+	return entries
+}
+
+func typed(input contract.Input) string { return contract.Message{Parts: input}.Typed() }
+
+// admitSteering adds the messages that the user sent to the running turn.
+func (t *turn) admitSteering(ctx context.Context) (bool, error) {
+	if t.parent != nil || ctx.Err() != nil {
+		return false, nil
+	}
+	var admitted bool
+	for _, input := range t.session.takeSteering() {
+		message, err := t.compose(ctx, input, false)
+		if err != nil {
+			t.warn("%q was not sent: %v", typed(input), err)
+			continue
+		}
+		if err := t.log.Append(contract.Entry{Message: &message}); err != nil {
+			return false, err
+		}
+		t.emit(contract.Event{Type: contract.EventInput, Input: typed(input)})
+		t.repeats, admitted = repeats{}, true
+	}
+	return admitted, nil
+}
+
+// account logs an entry that has a Spend, and charges it to this turn and its callers.
+func (t *turn) account(entry contract.Entry, deck *deck) error {
+	if err := t.log.Append(entry); err != nil {
+		return err
+	}
+	spend := *entry.Spend
+	for turn := t; turn != nil; turn = turn.caller {
+		turn.tally.Lock()
+		turn.usage, turn.cost = turn.usage.Plus(spend.Usage), turn.cost+spend.CostUSD
+		turn.tally.Unlock()
+	}
+	t.charge(spend, &contract.Context{Used: window.Used(t.log.Path(), deck.bytes), Limit: t.windowOf(t.setup.Load().model).Context})
+	return nil
+}
+
+func (t *turn) outcome(err error) contract.Outcome {
+	t.tally.Lock()
+	defer t.tally.Unlock()
+	setup := t.setup.Load()
+	outcome := contract.Outcome{
+		Status: contract.StatusDone, Text: t.text, Usage: t.usage, CostUSD: t.cost,
+		Denied: append([]contract.Denial{}, t.denied...), Held: setup.held(),
+	}
+	var stopped *stop
+	switch {
+	case err == nil:
+	case errors.As(err, &stopped):
+		outcome.Status, outcome.Error = stopped.status, stopped.reason
+	case errors.Is(err, context.Canceled):
+		outcome.Status = contract.StatusInterrupted
+	default:
+		outcome.Status, outcome.Error = contract.StatusFault, setup.Redactor.Redact(err.Error())
+	}
+	return outcome
+}
+
+func (c *conversation) endTurn(outcome contract.Outcome) {
+	c.emit(contract.Event{Type: contract.EventTurnEnd, Status: outcome.Status, Error: outcome.Error})
+}
+
+// clock bounds a turn by what is left of the time budget.
+func (t *turn) clock(ctx context.Context) (context.Context, func()) {
+	allowed := t.budget().Time
+	worked := t.meter.start(time.Now())
+	cancel := func() {}
+	if allowed > 0 {
+		ctx, cancel = context.WithTimeoutCause(ctx, allowed-worked, limit("the time budget of %s is spent", allowed))
+	}
+	return ctx, func() {
+		cancel()
+		t.meter.pause(time.Now())
+	}
+}

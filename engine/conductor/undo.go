@@ -1,0 +1,163 @@
+package conductor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"indus/engine/contract"
+	"indus/engine/snapshot"
+)
+
+// snapshotDelay keeps a turn's snapshot out of the way of its first request.
+const snapshotDelay = 50 * time.Millisecond
+
+// changes follows what a turn, with its subagents, does to a workspace.
+type changes struct {
+	owner     *turn
+	timer     *time.Timer
+	begin     func() *snapshot.Turn
+	begun     atomic.Bool
+	unwatched atomic.Bool // a command ran whose changes no snapshot can show
+}
+
+func (c *conversation) snapshots(s *setup) *snapshot.Store {
+	return snapshot.New(snapshot.Options{Workspace: c.workspace, Dirs: s.Dirs, Processes: s.Processes, Limits: s.Program.Settings.Undo})
+}
+
+// watchChanges returns nil for a turn that nobody could undo.
+func (t *turn) watchChanges(s *setup) *changes {
+	if t.caller != nil && t.caller.workspace == t.workspace && t.caller.changes != nil {
+		return t.caller.changes
+	}
+	options := t.session.options
+	undoable := t.parent == nil && (!options.Unsaved || options.Interactive)
+	if !undoable && len(s.agent.Verify) == 0 {
+		return nil
+	}
+	w := &changes{owner: t}
+	w.begin = sync.OnceValue(func() *snapshot.Turn {
+		w.begun.Store(true)
+		return t.snapshots(s).Begin(context.WithoutCancel(t.life))
+	})
+	w.timer = time.AfterFunc(snapshotDelay, func() { w.begin() })
+	return w
+}
+
+// aboutToChange goes round anything that may change files. Paths is nil for a command.
+func (t *turn) aboutToChange(ctx context.Context, paths []string) (done func()) {
+	for turn := t; turn != nil; turn = turn.caller {
+		turn.tally.Lock()
+		turn.mutated = true
+		turn.tally.Unlock()
+	}
+	if t.changes == nil {
+		return func() {}
+	}
+	if paths == nil && t.workspace.GitDir == "" {
+		t.changes.unwatched.Store(true)
+	}
+	return t.changes.begin().Before(ctx, paths)
+}
+
+func (t *turn) mayHaveChanged() bool {
+	t.tally.Lock()
+	defer t.tally.Unlock()
+	return t.mutated
+}
+
+// paths returns what has changed so far, and whether that is known to be all.
+func (w *changes) paths(ctx context.Context) ([]string, bool) {
+	if w == nil || w.unwatched.Load() {
+		return nil, false
+	}
+	paths, err := w.begin().Changed(ctx)
+	return paths, err == nil
+}
+
+// checkpoint logs what the turn changed. A snapshot that fails costs the undo, not the turn.
+func (t *turn) checkpoint(ctx context.Context) error {
+	w := t.changes
+	if w == nil || w.owner != t || w.timer.Stop() && !w.begun.Load() {
+		return nil
+	}
+	checkpoint, err := w.begin().End(ctx)
+	if err != nil {
+		t.warn("This turn cannot be undone: %v", err)
+	}
+	if checkpoint == nil {
+		return nil
+	}
+	return t.log.Append(contract.Entry{Checkpoint: checkpoint})
+}
+
+// undoStacks replays a log into the checkpoints that stand and those that redo can bring back.
+// It reads every branch, as all of them changed the same files.
+func undoStacks(entries []contract.Entry) (standing, undone []contract.Entry) {
+	move := func(from, to *[]contract.Entry, id contract.EntryID) {
+		if i := slices.IndexFunc(*from, func(entry contract.Entry) bool { return entry.ID == id }); i >= 0 {
+			*to = append(*to, (*from)[i])
+			*from = slices.Delete(*from, i, i+1)
+		}
+	}
+	for _, entry := range entries {
+		switch {
+		case entry.Checkpoint != nil:
+			standing, undone = append(standing, entry), nil
+		case entry.Reversal != nil && entry.Reversal.Redo:
+			move(&undone, &standing, entry.Reversal.Checkpoint)
+		case entry.Reversal != nil:
+			move(&standing, &undone, entry.Reversal.Checkpoint)
+		}
+	}
+	return standing, undone
+}
+
+func (s *Session) undo(context.Context, contract.None) (contract.Reversal, error) {
+	return s.reverse(false)
+}
+
+func (s *Session) redo(context.Context, contract.None) (contract.Reversal, error) {
+	return s.reverse(true)
+}
+
+func (s *Session) reverse(redo bool) (contract.Reversal, error) {
+	return exclusively(s, func(ctx context.Context, c *conversation) (contract.Reversal, error) {
+		store := c.snapshots(c.setup.Load())
+		stack, undone := undoStacks(c.log.Entries())
+		verb, prompt, apply := "undo", "undone", store.Undo
+		if redo {
+			stack, verb, prompt, apply = undone, "redo", "redone", store.Redo
+		}
+		if len(stack) == 0 {
+			return contract.Reversal{}, marked{fmt.Errorf("there is nothing to %s", verb), contract.ErrNotFound}
+		}
+		top := stack[len(stack)-1]
+		reversal, err := apply(ctx, *top.Checkpoint)
+		if err != nil {
+			return reversal, err
+		}
+		reversal.Checkpoint, reversal.Redo = top.ID, redo
+		err = c.log.Append(contract.Entry{Reversal: &reversal})
+		if len(reversal.Restored) > 0 {
+			err = errors.Join(err, c.tell(c.prompt(prompt, strings.Join(reversal.Restored, "\n"))))
+		}
+		return reversal, err
+	})
+}
+
+func (s *Session) diff(ctx context.Context, _ contract.None) (contract.TextParams, error) {
+	c := s.root.Load()
+	standing, _ := undoStacks(c.log.Entries())
+	var checkpoints []contract.Checkpoint
+	for _, entry := range standing {
+		checkpoints = append(checkpoints, *entry.Checkpoint)
+	}
+	text, err := c.snapshots(c.setup.Load()).Diff(ctx, checkpoints)
+	return contract.TextParams{Text: text}, err
+}
