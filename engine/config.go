@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"indus/dsl"
+	"indus/engine/conductor"
+	"indus/engine/contract"
+	"indus/engine/git"
+	"indus/engine/process"
+	"indus/engine/trust"
+)
+
+// Config says what to compile, and what to bind it to.
+type Config struct {
+	Bundled  []fs.FS
+	Registry contract.Registry
+	// Names lists the primitives that are not the engine's own: runners, sources,
+	// the console's actions and keys, and boot stages.
+	Names dsl.Primitives
+
+	Dirs       contract.Dirs // the zero value means the user's own
+	Cwd        string        // empty means the process's
+	WorkIn     string        // a copy of Cwd, such as a worktree, in which sessions work instead
+	Files      []string      // the command-line layer
+	Flags      []dsl.Flag
+	Trust      bool   // apply the repository's held parts without a record of trust
+	Strict     bool   // refuse to start while any part is held
+	RepoConfig string // "none", or the git ref that the repo layers come from
+	Account    string
+	Servers    []*dsl.MCP // besides those that are declared
+	Version    string
+	Announce   bool // serve each session on a private socket, for the office
+}
+
+// ConfigError is a configuration that does not compile.
+type ConfigError struct {
+	Diagnostics hcl.Diagnostics
+}
+
+func (e *ConfigError) Error() string { return strings.TrimSpace(dsl.Render(e.Diagnostics)) }
+
+// Locate fills in the folders that were left to their defaults, and finds the workspace.
+func (c Config) Locate() (Config, contract.Workspace, error) {
+	var err error
+	if c.Dirs == (contract.Dirs{}) {
+		if c.Dirs, err = UserDirs(); err != nil {
+			return c, contract.Workspace{}, err
+		}
+	}
+	if c.Cwd, err = filepath.Abs(c.Cwd); err != nil {
+		return c, contract.Workspace{}, err
+	}
+	if info, err := os.Stat(c.Cwd); err != nil || !info.IsDir() {
+		return c, contract.Workspace{}, fmt.Errorf("%s is not a folder", c.Cwd)
+	}
+	return c, git.Locate(c.Cwd), nil
+}
+
+// Input returns what the compiler needs.
+func (c Config) Input(ctx context.Context) (dsl.Input, error) {
+	c, workspace, err := c.Locate()
+	if err != nil {
+		return dsl.Input{}, err
+	}
+	names := c.Names
+	names.APIs = slices.Sorted(maps.Keys(c.Registry.Providers))
+	names.Tools = slices.Sorted(maps.Keys(c.Registry.Tools))
+	names.Actions = slices.Concat(conductor.Operations(), names.Actions)
+	names.Stages = slices.Concat(conductor.Stages(), names.Stages)
+
+	input := dsl.Input{
+		Bundled:    c.Bundled,
+		SystemDir:  c.Dirs.System,
+		UserDir:    c.Dirs.Config,
+		Home:       c.Dirs.Home,
+		Root:       workspace.Root,
+		Cwd:        workspace.Cwd,
+		NoRepo:     c.RepoConfig == "none",
+		PackageDir: filepath.Join(c.Dirs.Data, "packages"),
+		Configs:    c.Files,
+		Flags:      c.Flags,
+		Version:    c.Version,
+		Primitives: names,
+		Trusted:    func(hash string) bool { return c.Trust || trust.Has(c.Dirs, workspace, hash) },
+		Getenv:     os.LookupEnv,
+	}
+	if c.RepoConfig != "" && !input.NoRepo {
+		// It starts only git, each run of which has ended by the time that its output is returned.
+		processes := process.New(process.Options{Dirs: c.Dirs})
+		if input.Repo, err = git.Tree(context.WithoutCancel(ctx), processes, workspace.Root, c.RepoConfig); err != nil {
+			return input, fmt.Errorf("--repo-config %s: %w", c.RepoConfig, err)
+		}
+	}
+	return input, nil
+}
+
+// Load compiles the configuration. It runs nothing that the configuration names.
+func (c Config) Load(ctx context.Context) (*dsl.Program, error) {
+	input, err := c.Input(ctx)
+	if err != nil {
+		return nil, err
+	}
+	program, diagnostics := dsl.Load(input)
+	if diagnostics.HasErrors() {
+		return nil, &ConfigError{diagnostics}
+	}
+	if c.Strict && HeldNotice(program) != "" {
+		return nil, errors.New(HeldNotice(program))
+	}
+	return program, nil
+}
+
+// HeldNotice says which parts of a Program wait for trust. It is empty when none does.
+func HeldNotice(program *dsl.Program) string {
+	if program.Trusted || len(program.Held) == 0 {
+		return ""
+	}
+	var names []string
+	for _, part := range program.Held {
+		names = append(names, part.Address)
+	}
+	return fmt.Sprintf("this repository is not trusted, so these are held: %s. Review them with `indus trust`, or pass --trust for one run",
+		strings.Join(slices.Compact(names), ", "))
+}
+
+// UserDirs returns where indus keeps the user's files: all in $INDUS_HOME, or else as XDG has it.
+func UserDirs() (contract.Dirs, error) {
+	home, err := os.UserHomeDir()
+	dirs := contract.Dirs{Home: home, System: filepath.FromSlash("/etc/indus")}
+	if own := os.Getenv("INDUS_HOME"); own != "" {
+		own, err := filepath.Abs(own)
+		dirs.Config, dirs.Data = own, filepath.Join(own, "data")
+		dirs.Private, dirs.Sockets = filepath.Join(own, "private"), filepath.Join(own, "sockets")
+		return dirs, err
+	}
+	if err != nil {
+		return dirs, fmt.Errorf("%w; set it, or INDUS_HOME", err)
+	}
+	state := xdg("XDG_STATE_HOME", filepath.Join(home, ".local", "state"))
+	dirs.Config = xdg("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
+	dirs.Data = xdg("XDG_DATA_HOME", filepath.Join(home, ".local", "share"))
+	dirs.Private = filepath.Join(state, "private")
+	dirs.Sockets = filepath.Join(xdg("XDG_RUNTIME_DIR", filepath.Dir(state)), "sockets")
+	return dirs, nil
+}
+
+// xdg returns our folder under an XDG base. The specification has relative values ignored.
+func xdg(variable, usual string) string {
+	base := os.Getenv(variable)
+	if !filepath.IsAbs(base) {
+		base = ""
+	}
+	return filepath.Join(cmp.Or(base, usual), "indus")
+}
