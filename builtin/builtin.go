@@ -1,0 +1,77 @@
+// Package builtin lists the primitives that HCL can name.
+package builtin
+
+import (
+	"indus/builtin/providers/anthropic"
+	"indus/builtin/providers/bridge"
+	"indus/builtin/providers/gemini"
+	"indus/builtin/providers/openai"
+	"indus/builtin/providers/responses"
+	"indus/builtin/providers/script"
+	"indus/builtin/runners/oneshot"
+	"indus/builtin/tools/declared"
+	"indus/builtin/tools/files"
+	"indus/builtin/tools/lsp"
+	"indus/builtin/tools/mcp"
+	"indus/builtin/tools/notes"
+	"indus/builtin/tools/search"
+	"indus/builtin/tools/session"
+	"indus/builtin/tools/shell"
+	"indus/builtin/tools/web"
+	"indus/builtin/verbs/completion"
+	"indus/builtin/verbs/demo"
+	"indus/builtin/verbs/undo"
+	"indus/engine/boot"
+	"indus/engine/contract"
+)
+
+// Kit returns every primitive. The caller may add to it.
+func Kit() boot.Kit {
+	kit := boot.Kit{
+		Registry: contract.Registry{
+			Providers: map[string]func(contract.Endpoint) contract.Provider{
+				"anthropic":        anthropic.New,
+				"bridge:claude":    bridge.Claude,
+				"bridge:codex":     bridge.Codex,
+				"gemini":           gemini.New,
+				"openai":           openai.New,
+				"openai-responses": responses.New,
+				"script":           script.New,
+			},
+			Tools: map[string]contract.Tool{
+				"apply_patch": files.Patch{},
+				"bash":        shell.Bash{},
+				"edit":        files.Edit{},
+				"find":        search.Find{},
+				"grep":        search.Grep{},
+				"job":         shell.Job{},
+				"ls":          search.List{},
+				"lsp":         lsp.Tool{},
+				"memory":      notes.Memory{},
+				"question":    session.Question{},
+				"read":        files.Read{},
+				"task":        session.Task{},
+				"todo_read":   session.TodoRead{},
+				"todo_write":  session.TodoWrite{},
+				"web_fetch":   web.Fetch{},
+				"write":       files.Write{},
+			},
+			Services: map[string]func(contract.ServiceOptions) contract.Service{"lsp": lsp.New, "mcp": mcp.New},
+			Reader:   "read",
+			Program:  declared.Program{},
+			HTTP:     declared.HTTP{},
+		},
+		Runners:  map[string]boot.Runner{"oneshot": oneshot.Run},
+		Fallback: "console",
+		Verbs:    []boot.Verb{demo.Verb(), undo.Undo(), undo.Redo(), completion.Verb()},
+	}
+	wireCompiler(&kit)
+	wireProviders(&kit)
+	wireGuard(&kit)
+	wireStore(&kit)
+	wireConsole(&kit)
+	wireOffice(&kit)
+	wireLinks(&kit)
+	wireTeams(&kit)
+	return kit
+}

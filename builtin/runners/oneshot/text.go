@@ -1,0 +1,80 @@
+package oneshot
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"indus/engine/ansi"
+	"indus/engine/boot"
+	"indus/engine/contract"
+)
+
+// text shows a run as its answer alone, with progress on stderr when somebody is watching.
+type text struct {
+	call     *boot.Call
+	progress bool
+}
+
+func newText(call *boot.Call) *text {
+	return &text{call: call, progress: boot.Terminal(call.Stderr) || call.Invocation.Runner.Format == "progress"}
+}
+
+func (v *text) show(events []contract.Event) error {
+	for _, event := range events {
+		switch {
+		case event.Type == contract.EventNotice && event.Level == contract.LevelWarning:
+			v.call.Warn("%s", event.Text)
+		case event.Type == contract.EventRetry:
+			v.call.Warn("trying again in %s: %s", (time.Duration(event.WaitMS) * time.Millisecond).Round(100*time.Millisecond), event.Error)
+		case event.Type == contract.EventStep:
+			v.line(event, "step %s: %s %s", event.ID, event.Status, event.Text)
+		case v.progress:
+			v.report(event)
+		}
+	}
+	return nil
+}
+
+func (v *text) report(event contract.Event) {
+	switch event.Type {
+	case contract.EventToolStart:
+		v.line(event, "%s %s", event.Tool, contract.Subject(event.Args))
+	case contract.EventToolEnd:
+		if !event.OK {
+			lines := strings.Split(strings.TrimSpace(event.Output), "\n")
+			v.line(event, "  %s failed: %s", event.Tool, lines[len(lines)-1])
+		}
+	case contract.EventCompacted:
+		v.line(event, "compacted from about %d tokens to %d", event.Before, event.After)
+	case contract.EventNotice:
+		v.line(event, "%s", event.Text)
+	}
+}
+
+// line writes one short line of progress.
+func (v *text) line(event contract.Event, format string, args ...any) {
+	line, _, _ := strings.Cut(ansi.Clean(fmt.Sprintf(format, args...)), "\n")
+	if event.Parent != "" {
+		line = "[" + ansi.Clean(event.Agent) + "] " + line
+	}
+	fmt.Fprintf(v.call.Stderr, "· %.140s\n", strings.TrimRight(line, " "))
+}
+
+func (v *text) finish(outcome contract.Outcome) error {
+	for _, denial := range outcome.Denied {
+		v.call.Warn("%s %.100s: %s", denial.Tool, contract.Subject(denial.Args), denial.Reason)
+	}
+	switch {
+	case outcome.Status == contract.StatusInterrupted:
+		v.call.Warn("interrupted")
+	case outcome.Error != "":
+		v.call.Warn("%s", outcome.Error)
+	}
+	// What a model said on its way to a fault is no answer.
+	if outcome.Text == "" || outcome.Status == contract.StatusFault {
+		return nil
+	}
+	_, err := fmt.Fprintln(v.call.Stdout, strings.TrimRight(ansi.Clean(outcome.Text), "\n"))
+	return err
+}

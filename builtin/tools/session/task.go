@@ -1,0 +1,31 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"indus/engine/contract"
+)
+
+// Task runs a subagent.
+type Task struct{ inward }
+
+// Run implements contract.Tool.
+func (Task) Run(ctx context.Context, use *contract.Use) (contract.Output, error) {
+	var args struct{ Agent, Prompt string }
+	if err := json.Unmarshal(use.Args, &args); err != nil {
+		return contract.Output{}, err
+	}
+	if strings.TrimSpace(args.Prompt) == "" {
+		return contract.Output{}, errors.New("the prompt is empty; say what the agent is to do")
+	}
+	outcome, err := use.Caller.Delegate(ctx, args.Agent, args.Prompt)
+	if err == nil && outcome.Status != contract.StatusDone {
+		err = fmt.Errorf("%s did not finish: %s", args.Agent, cmp.Or(outcome.Error, string(outcome.Status)))
+	}
+	return contract.Output{Text: outcome.Text}, err
+}

@@ -1,0 +1,63 @@
+// Package demo shows indus at work with no key: a scripted model mends a bug in
+// a scratch repository, with the real tools.
+package demo
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"indus/engine/boot"
+	"indus/engine/git"
+	"indus/engine/process"
+)
+
+//go:embed stage
+var stage embed.FS
+
+// Verb is `indus demo`.
+func Verb() boot.Verb {
+	return boot.Verb{Name: "demo", Usage: "Watch a scripted model mend a bug with the real tools; needs no key", Run: run}
+}
+
+func run(ctx context.Context, call *boot.Call) error {
+	scratch, err := os.MkdirTemp("", "indus-demo-")
+	if err != nil {
+		return err
+	}
+	call.Defer(func() error { return os.RemoveAll(scratch) })
+	if err := os.CopyFS(scratch, stage); err != nil {
+		return err
+	}
+	prompt, err := fs.ReadFile(stage, "stage/prompt.md")
+	if err != nil {
+		return err
+	}
+
+	// Nothing of the user's is read or written, but their office still sees the session.
+	config := call.Config()
+	config.Cwd = filepath.Join(scratch, "stage", "till")
+	config.Dirs.Config, config.Dirs.Data = filepath.Join(scratch, "stage"), filepath.Join(scratch, "data")
+	config.Dirs.Home, config.Dirs.System = filepath.Join(scratch, "home"), filepath.Join(scratch, "system")
+	config.Dirs.Private = filepath.Join(scratch, "private")
+
+	processes := process.New(process.Options{Dirs: config.Dirs})
+	_, _ = git.Run(ctx, processes, config.Cwd, "init", "--quiet", "--initial-branch=main") // it plays without git too
+	processes.Close()
+
+	args := []string{strings.TrimSpace(string(prompt))}
+	for _, flag := range []string{"json", "plain", "yolo"} {
+		if call.Flags.Bool(flag) || flag == "yolo" && !process.CanSandbox() {
+			args = append(args, "--"+flag)
+		}
+	}
+	if !boot.Terminal(call.Stdin) {
+		call.Stdin = strings.NewReader("")
+	}
+	fmt.Fprintln(call.Stderr, "This is a scripted model, not a real one. The tools, and the scratch repository that they change, are real.")
+	return call.Rerun(ctx, config, args)
+}

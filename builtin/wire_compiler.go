@@ -1,0 +1,6 @@
+package builtin
+
+import "indus/engine/boot"
+
+func wireCompiler(kit *boot.Kit) {
+}

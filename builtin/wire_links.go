@@ -1,0 +1,6 @@
+package builtin
+
+import "indus/engine/boot"
+
+func wireLinks(kit *boot.Kit) {
+}

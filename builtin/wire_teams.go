@@ -1,0 +1,6 @@
+package builtin
+
+import "indus/engine/boot"
+
+func wireTeams(kit *boot.Kit) {
+}

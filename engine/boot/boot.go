@@ -1,0 +1,143 @@
+// Package boot turns a command line into a run: it reads the flags, picks a verb
+// or runs the boot pipeline to pick a runner, and tears everything down after.
+package boot
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"indus/dsl"
+	"indus/engine"
+	"indus/engine/contract"
+	"indus/engine/process"
+)
+
+// Kit is everything that Go supplies.
+type Kit struct {
+	Registry contract.Registry
+	Runners  map[string]Runner // by builtin
+	Fallback string            // the runner block for an invocation that none accepts
+	Verbs    []Verb
+	Sources  []string // the decoders that a source block may name
+	Actions  []string // what only the console does
+	Keys     []string // what settings.keys may bind
+}
+
+// Runner drives a session from start to end.
+type Runner func(ctx context.Context, call *Call) error
+
+// Verb is a first word that does something other than start a session with a prompt.
+type Verb struct {
+	Name  string
+	Args  string // as help shows them
+	Usage string
+	Flags []cli.Flag // besides the common ones, which they may shadow
+	Run   func(ctx context.Context, call *Call) error
+
+	// Sessions says that it runs sessions, so that help shows the flags for them,
+	// and its engine may write to the data folder.
+	Sessions bool
+	// Bare says that, as the first word, it gets the other words as they are:
+	// no flag is read and no folder located, so nothing can fail before it runs.
+	Bare bool
+}
+
+// Config returns an engine's configuration for this kit and these bundled layers.
+func (k Kit) Config(bundled ...fs.FS) engine.Config {
+	names := dsl.Primitives{Runners: slices.Sorted(maps.Keys(k.Runners)), Sources: k.Sources, Actions: k.Actions, Keys: k.Keys}
+	for _, stage := range stages() {
+		names.Stages = append(names.Stages, stage.Stage)
+	}
+	return engine.Config{Bundled: bundled, Registry: k.Registry, Names: names, Version: Version()}
+}
+
+// version is set by the linker in a release.
+var version string
+
+// Version is that of this binary.
+func Version() string {
+	if version != "" {
+		return version
+	}
+	return "0.1.0-dev"
+}
+
+// Stdio are the streams of a run.
+type Stdio struct {
+	Stdin  io.Reader
+	Stdout io.Writer
+	Stderr io.Writer
+}
+
+// Main runs the process's command line, and returns its exit code. The first of
+// the bundled layers holds the boot pipeline.
+func Main(kit Kit, bundled ...fs.FS) int {
+	process.Reexec()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal does not wait for the teardown
+
+	// A closed pipe then shows as a failed write, and the teardown still runs.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	return Run(ctx, kit, bundled, os.Args[1:], Stdio{os.Stdin, os.Stdout, os.Stderr})
+}
+
+// Run runs one command line, and returns its exit code.
+func Run(ctx context.Context, kit Kit, bundled []fs.FS, args []string, stdio Stdio) int {
+	return run(ctx, kit, kit.Config(bundled...), args, stdio)
+}
+
+// Rerun runs another command line in this process, starting from a configuration of the caller's.
+func (c *Call) Rerun(ctx context.Context, config engine.Config, args []string) error {
+	return &Exit{Code: run(ctx, c.Kit, config, args, c.Stdio)}
+}
+
+func run(ctx context.Context, kit Kit, config engine.Config, args []string, stdio Stdio) int {
+	call := Call{Stdio: stdio, Kit: kit, config: config, teardown: new(teardown)}
+	defer call.teardown.run(stdio.Stderr)
+
+	verb, rest := kit.findVerb(args)
+	if verb != nil && verb.Bare && args[0] == verb.Name {
+		call.Args, call.verb = rest, verb
+		return call.report(ctx, verb.Run(ctx, &call))
+	}
+	flags, err := parse(kit, verb, rest, stdio)
+	if flags == nil {
+		return call.report(ctx, err)
+	}
+	call.Flags, call.Args, call.verb = flags, flags.Args().Slice(), verb
+	return call.report(ctx, call.dispatch(ctx))
+}
+
+func (c *Call) dispatch(ctx context.Context) error {
+	if c.verb != nil {
+		located, err := locateWorkspace(ctx, *c)
+		if err != nil {
+			return err
+		}
+		return c.verb.Run(ctx, &located)
+	}
+	if c.Flags.Bool("list-models") {
+		return listModels(ctx, *c)
+	}
+
+	// Nearly all that a start allocates stays live, so collecting during it is wasted.
+	percent := debug.SetGCPercent(-1)
+	booted, err := c.boot(ctx, "")
+	debug.SetGCPercent(percent)
+	if err != nil {
+		return err
+	}
+	return c.Kit.Runners[booted.Invocation.Runner.Builtin](ctx, &booted)
+}

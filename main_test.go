@@ -1,0 +1,118 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"indus": main})
+}
+
+// TestScripts runs the terminal sessions in testdata/script against the real command.
+// $INDUS_HOME is home/ and $HOME is user/ in the folder where each starts, so its
+// home/config.hcl is the user's layer. With UPDATE=1, cmp rewrites what it expects.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "script"),
+		RequireExplicitExec: true,
+		UpdateScripts:       os.Getenv("UPDATE") != "",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("INDUS_HOME", filepath.Join(env.WorkDir, "home"))
+			env.Setenv("HOME", filepath.Join(env.WorkDir, "user"))
+			for _, role := range []string{"AUTHOR", "COMMITTER"} {
+				env.Setenv("GIT_"+role+"_NAME", "test")
+				env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
+			}
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+// exits CODE PROGRAM ARGS... is exec, for a program that must end with that code.
+func exits(script *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		script.Fatalf("usage: exits CODE PROGRAM ARGS...")
+	}
+	got := "exit status 0"
+	if err := script.Exec(args[1], args[2:]...); err != nil {
+		got = err.Error()
+	}
+	if got != "exit status "+args[0] {
+		script.Fatalf("got %s, want exit status %s", got, args[0])
+	}
+}
+
+func within(dir string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return dir == root || strings.HasPrefix(dir, root+"/") })
+}
+
+// misdirected says why a package of ours, named by its folder, may not have an import.
+func misdirected(dir, imported string) string {
+	ours, internal := strings.CutPrefix(imported, "indus/")
+	family := func(dir string) string { return strings.Join(strings.SplitN(dir+"/", "/", 3)[:2], "/") }
+	switch {
+	case internal && within(dir, "dsl") && !within(ours, "dsl"):
+		return "dsl imports nothing of ours"
+	case internal && within(dir, "engine") && within(ours, "builtin", "profiles", "sprites"):
+		return "engine knows no primitive and no bundled file"
+	case internal && strings.HasPrefix(dir, "builtin/") && within(ours, "builtin") && family(dir) != family(ours):
+		return "builtin's children meet only through engine"
+	case within(imported, "github.com/gdamore/tcell") && !within(dir, "engine/halfblock", "builtin/runners/console", "builtin/runners/office"):
+		return "only halfblock and the terminal runners know tcell"
+	case within(imported, "go.etcd.io/bbolt") && !within(dir, "engine/transcript"):
+		return "only transcript knows bbolt"
+	case imported == "os/exec" && !within(dir, "engine/process", "builtin/runners/console", "builtin/tools/lsp"):
+		return "children are started by the one supervisor"
+	}
+	return ""
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	err := filepath.WalkDir(".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.') {
+			return fs.SkipDir
+		}
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		source, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range source.Imports {
+			if why := misdirected(path.Dir(filepath.ToSlash(name)), strings.Trim(spec.Path.Value, `"`)); why != "" {
+				t.Errorf("%s imports %s, but %s", name, spec.Path.Value, why)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEachWrongDirectionIsCaught(t *testing.T) {
+	for dir, imported := range map[string]string{
+		"dsl":                 "indus/engine/file",
+		"engine/conductor":    "indus/profiles",
+		"builtin/tools/files": "indus/builtin/providers/openai",
+		"engine/scene":        "github.com/gdamore/tcell/v2",
+		"engine/window":       "go.etcd.io/bbolt",
+		"engine/git":          "os/exec",
+	} {
+		if misdirected(dir, imported) == "" {
+			t.Errorf("%s may import %s", dir, imported)
+		}
+	}
+}
