@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -67,9 +66,9 @@ func (s *Store) walk(ctx context.Context) (*walker, error) {
 	if w.data == s.root {
 		w.data = file.Real(filepath.Dir(s.dir))
 	}
-	w.group.SetLimit(min(runtime.GOMAXPROCS(0), 8) - 1)
-	err := w.list(ctx, s.root, "", nil)
-	return w, cmp.Or(w.group.Wait(), err)
+	w.group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	w.group.Go(func() error { return w.list(ctx, s.root, "", nil) })
+	return w, w.group.Wait()
 }
 
 // list takes in one folder, whose entries' names start with prefix, and those below it.
@@ -77,7 +76,7 @@ func (w *walker) list(ctx context.Context, dir, prefix string, rules *ignore.Rul
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := readDir(dir)
 	var skipped []string
 	if err != nil {
 		skipped = append(skipped, path.Clean(prefix))
@@ -90,9 +89,8 @@ func (w *walker) list(ctx context.Context, dir, prefix string, rules *ignore.Rul
 			skipped = append(skipped, name)
 			continue
 		}
-		if info, err := entry.Info(); err == nil {
-			found = append(found, unread{name, info})
-		}
+		info, _ := entry.Info() // it was read with the folder
+		found = append(found, unread{name, info})
 		if !entry.IsDir() {
 			continue
 		}
@@ -115,6 +113,22 @@ func (w *walker) list(ctx context.Context, dir, prefix string, rules *ignore.Rul
 		return errTooMany
 	}
 	return nil
+}
+
+// readDir describes a folder's entries through the open folder, which spares
+// the system a walk down the whole path for each.
+func readDir(dir string) ([]fs.DirEntry, error) {
+	opened, err := os.Open(ignore.Join(dir, ""))
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	infos, err := opened.Readdir(-1)
+	entries := make([]fs.DirEntry, len(infos))
+	for i, info := range infos {
+		entries[i] = fs.FileInfoToDirEntry(info)
+	}
+	return entries, err
 }
 
 // add enters a file as the last scan found it, if it has not changed since.

@@ -62,6 +62,7 @@ func TestEditRefusesAndSaysWhatToSend(t *testing.T) {
 		"two that differ by CR":  {"a\nb\na\r\nb\n", "a\nb", "x", "2 places, at lines 1, 3"},
 		"two tolerant matches":   {"a \nb\na  \n", "a\n", "x", "2 places (ignoring blanks at the ends of lines), at lines 1, 3"},
 		"very many":              {strings.Repeat("a\n", 500), "a", "x", "19, 20 and 480 more"},
+		"repetitive":             {strings.Repeat("a", 1<<20), strings.Repeat("a", 1<<14), "x", "matches 164 places"},
 		"merely similar":         {code, "\treturn sum(items) + 2\n", "x", "\n4\t\treturn sum(items) + 1\n"},
 		"nothing like it":        {code, "zzz qqq", "x", "Nothing in the file is like it"},
 		"nested differently":     {"if a:\n    b()\nc()\n", "if a:\n  b()\n  c()", "x", "not found"},
@@ -185,4 +186,20 @@ func FuzzEdit(f *testing.F) {
 			checkEdit(t, content, old, replacement, all)
 		}
 	})
+}
+
+func BenchmarkEdit(b *testing.B) {
+	var content strings.Builder
+	for i := range 10_000 {
+		fmt.Fprintf(&content, "\tcall(%d)\r\n", i)
+	}
+	for name, old := range map[string]string{"exact": "call(9999)", "tolerant": "    call(9999)\n"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, _, err := edit(content.String(), editArgs{OldText: old, NewText: "x"}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

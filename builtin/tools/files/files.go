@@ -12,8 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
+	"indus/dsl"
 	"indus/engine/contract"
 	"indus/engine/file"
 )
@@ -89,13 +88,8 @@ func (t target) suggestion(use *contract.Use) string {
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	near := ""
-	for _, other := range names {
-		if levenshtein.Distance(name, other, nil) <= 2 {
-			near = other
-		}
-	}
-	if near == "" || near == name || use.Caller == nil || !use.Caller.Visible(file.Real(dir+near)) {
+	near := dsl.Nearest(name, names)
+	if near == "" || near == name || !use.Caller.Visible(file.Real(dir+near)) {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %s?", file.Relative(dir+near, use.Workspace.Cwd))

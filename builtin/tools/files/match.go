@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -40,7 +41,13 @@ func searchWhere(text, old string, accept func(text string, m match) bool) findi
 	}
 }
 
-// occurrences returns every match, overlapping ones too.
+// In a repetitive file the cost of a search is the product of both lengths, so it has bounds.
+const (
+	mostOverlapping = 100      // matches; past this, those that overlap are not sought
+	mostMisaligned  = 16 << 20 // bytes of matches that are nested differently; then it gives up
+)
+
+// occurrences returns the matches, overlapping ones too.
 func (f finding) occurrences(accept func(string, match) bool) []match {
 	haystack, needle := fold(f.text, f.tolerance), fold(f.old, f.tolerance).text
 	// Blanks that were folded off the ends of the needle match only blanks that
@@ -50,7 +57,8 @@ func (f finding) occurrences(accept func(string, match) bool) []match {
 
 	var matches []match
 	step := sync.OnceValue(func() int { return stepOf(f.text) })
-	for at := 0; ; at++ {
+	free, misaligned := 0, 0
+	for at := 0; misaligned < mostMisaligned; at++ {
 		index := strings.Index(haystack.text[at:], needle)
 		if index < 0 {
 			return matches
@@ -62,14 +70,24 @@ func (f finding) occurrences(accept func(string, match) bool) []match {
 		}
 		var m match
 		m.start, m.end = haystack.original(at, at+len(needle))
-		fits := true
 		if f.tolerance == indentation {
-			m, fits = f.align(m, atLineStart, step())
+			var fits bool
+			if m, fits = f.align(m, atLineStart, step()); !fits {
+				misaligned += len(needle)
+				continue
+			}
 		}
-		if fits && accept(f.text, m) {
-			matches = append(matches, m)
+		if !accept(f.text, m) {
+			continue
+		}
+		if at >= free {
+			free = at + len(needle)
+		}
+		if matches = append(matches, m); len(matches) > mostOverlapping {
+			at = free - 1
 		}
 	}
+	return nil
 }
 
 // align works out how the file's indentation answers to that of the old text.
@@ -114,11 +132,11 @@ func (f finding) lines() string {
 		counted = m.start
 		numbers = append(numbers, fmt.Sprint(line))
 	}
-	switch {
+	switch numbers = slices.Compact(numbers); {
+	case len(f.matches) > most:
+		return fmt.Sprintf("lines %s and %d more places", strings.Join(numbers, ", "), len(f.matches)-most)
 	case len(numbers) == 1:
 		return "line " + numbers[0]
-	case len(f.matches) > most:
-		return fmt.Sprintf("lines %s and %d more", strings.Join(numbers, ", "), len(f.matches)-most)
 	}
 	return "lines " + strings.Join(numbers, ", ")
 }

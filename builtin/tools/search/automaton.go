@@ -8,8 +8,8 @@ import (
 )
 
 // automaton matches a regular expression against lines at one table look-up a
-// byte, some twenty times as fast as package regexp. Its states are sets of the
-// program's instructions, and are built as the text calls for them.
+// byte, where package regexp follows every live instruction. Its states are sets
+// of the program's instructions, and are built as the text calls for them.
 type automaton struct {
 	program *syntax.Prog
 	states  []state
