@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -51,5 +52,19 @@ func (r *rig) repeat(b *testing.B, step http.HandlerFunc) {
 		if _, err := r.catalog.Ask(b.Context(), r.request, nil, nil); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+// BenchmarkSendingAsManyBytes is the floor under BenchmarkRequestOf2000Messages.
+func BenchmarkSendingAsManyBytes(b *testing.B) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) { _, _ = io.Copy(io.Discard, request.Body) }))
+	defer server.Close()
+	body := strings.Repeat("x", 1_350_000)
+	for b.Loop() {
+		response, err := server.Client().Post(server.URL, "application/json", strings.NewReader(body))
+		if err != nil {
+			b.Fatal(err)
+		}
+		response.Body.Close()
 	}
 }

@@ -116,6 +116,9 @@ func (c *Catalog) match(ctx context.Context, part string) (contract.ModelInfo, e
 
 // UnknownProvider returns the error for a name that no provider has.
 func UnknownProvider(program *dsl.Program, name string) error {
+	if near := dsl.Nearest(name, program.Providers.Names()); near != "" {
+		return fmt.Errorf("there is no provider %q. Did you mean %q?", name, near) //nolint:staticcheck // it is a question
+	}
 	return fmt.Errorf("there is no provider %q. The providers are %s", name, strings.Join(program.Providers.Names(), ", "))
 }
 

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -18,13 +17,7 @@ import (
 	"indus/engine/contract"
 )
 
-const (
-	maxErrorBytes = 64 << 10
-	maxReplyBytes = 256 << 20
-	drainPatience = 100 * time.Millisecond
-)
-
-var errSilent = errors.New("silent for too long")
+const maxErrorBytes = 64 << 10
 
 var sharedClient = sync.OnceValue(func() *http.Client {
 	return &http.Client{
@@ -72,10 +65,8 @@ func (c *Client) Send(ctx context.Context, method, url string, body []byte, sign
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
 	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
 	if err != nil {
-		cancel(nil)
 		return nil, Fatal("cannot use its base_url: %v", err)
 	}
 	request.Header.Set("Content-Type", "application/json")
@@ -85,10 +76,8 @@ func (c *Client) Send(ctx context.Context, method, url string, body []byte, sign
 		request.Header.Set(name, value)
 	}
 
-	stream := &Stream{ctx: ctx, cancel: cancel, idle: c.Block.IdleTimeout, body: http.NoBody}
-	stream.watchdog = time.AfterFunc(time.Hour, func() { cancel(errSilent) })
-	stream.heard()
-	response, err := sharedClient().Do(request)
+	stream := newStream(ctx, c.Block.IdleTimeout)
+	response, err := sharedClient().Do(request.WithContext(stream.ctx))
 	if err != nil {
 		defer stream.Close()
 		return nil, c.unsent(stream, err)
@@ -112,65 +101,4 @@ func (c *Client) unsent(stream *Stream, err error) error {
 		return stream.broken(err)
 	}
 	return Fatal("cannot reach %s: %v. Check that the server is running, and the provider's base_url", c.Block.BaseURL, errors.Unwrap(err))
-}
-
-// Stream is the body of a successful response, under the provider's idle deadline.
-type Stream struct {
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	body     io.ReadCloser
-	idle     time.Duration
-	watchdog *time.Timer
-	received int
-}
-
-// Read reads the body. Its error is io.EOF or a *contract.Fault.
-func (s *Stream) Read(p []byte) (int, error) {
-	n, err := s.body.Read(p)
-	s.heard()
-	switch s.received += n; {
-	case s.received > maxReplyBytes:
-		return n, Fatal("the reply is longer than %d MiB", maxReplyBytes>>20)
-	case err == nil || errors.Is(err, io.EOF):
-		return n, err
-	}
-	return n, s.broken(err)
-}
-
-// Drain reads past the reply's last event, so that the connection can be used again.
-func (s *Stream) Drain() {
-	s.watchdog.Reset(drainPatience)
-	_, _ = io.CopyN(io.Discard, s.body, maxErrorBytes)
-}
-
-// Close ends the request.
-func (s *Stream) Close() error {
-	s.watchdog.Stop()
-	defer s.cancel(nil)
-	return s.body.Close()
-}
-
-func (s *Stream) heard() {
-	if s.idle > 0 {
-		s.watchdog.Reset(s.idle)
-	} else {
-		s.watchdog.Stop()
-	}
-}
-
-func (s *Stream) broken(err error) error {
-	if errors.Is(context.Cause(s.ctx), errSilent) {
-		return Transient("the server sent nothing for %s, which is the provider's idle_timeout", s.idle)
-	}
-	return Transient("the connection broke: %v", err)
-}
-
-// Fatal returns a fault that trying again will not mend.
-func Fatal(format string, args ...any) *contract.Fault {
-	return &contract.Fault{Class: contract.FaultFatal, Message: fmt.Sprintf(format, args...)}
-}
-
-// Transient returns a fault that is worth another try.
-func Transient(format string, args ...any) *contract.Fault {
-	return &contract.Fault{Class: contract.FaultTransient, Message: fmt.Sprintf(format, args...)}
 }

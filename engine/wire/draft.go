@@ -62,28 +62,6 @@ func (d *Draft) Write(piece *Piece, delta string) {
 	}
 }
 
-// Read hands each event of a stream to take, until that returns false, and closes the stream.
-func Read(stream *Stream, take func(event []byte) (more bool, err error)) error {
-	defer stream.Close()
-	for event, err := range Events(stream) {
-		if err != nil {
-			return err
-		}
-		if string(event) == "[DONE]" { // gateways add this to formats that do not have it
-			break
-		}
-		more, err := take(event)
-		if err != nil {
-			return err
-		}
-		if !more {
-			break
-		}
-	}
-	stream.Drain()
-	return nil
-}
-
 // Finish returns what Provider.Stream should, given how the reading ended.
 func (d *Draft) Finish(ctx context.Context, err error) (contract.Reply, error) {
 	reply := contract.Reply{

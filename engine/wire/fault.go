@@ -15,11 +15,21 @@ import (
 
 const maxMessageBytes = 600
 
+// Fatal returns a fault that trying again will not mend.
+func Fatal(format string, args ...any) *contract.Fault {
+	return &contract.Fault{Class: contract.FaultFatal, Message: fmt.Sprintf(format, args...)}
+}
+
+// Transient returns a fault that is worth another try.
+func Transient(format string, args ...any) *contract.Fault {
+	return &contract.Fault{Class: contract.FaultTransient, Message: fmt.Sprintf(format, args...)}
+}
+
 // Classify turns an error into a fault. The status is zero for one that came inside a stream.
 func Classify(status int, header http.Header, body []byte) *contract.Fault {
 	said := readComplaint(body)
 	message := shorten(strings.Join(strings.Fields(said.message), " "), maxMessageBytes)
-	fault := &contract.Fault{Status: status, Message: cmp.Or(message, said.kinds, http.StatusText(status), "an unnamed error")}
+	fault := &contract.Fault{Status: status, Message: cmp.Or(message, said.kinds, shorten(strings.TrimSpace(string(body)), maxMessageBytes), http.StatusText(status), "an unnamed error")}
 	switch {
 	case status != 0 && header.Get("Location") != "":
 		fault.Message = fmt.Sprintf("the server redirects to %s. Change the provider's base_url", header.Get("Location"))
@@ -45,6 +55,8 @@ func class(status int, words string) contract.FaultClass {
 		return contract.FaultAuth
 	case status == http.StatusPaymentRequired || mentions(words, "insufficient_quota", "billing_error", "credit balance"):
 		return contract.FaultFatal
+	case status == http.StatusRequestEntityTooLarge && !mentions(words, "image"): // even of a rate limit: no wait would help
+		return contract.FaultOverflow
 	case status == http.StatusTooManyRequests || mentions(words, "rate_limit", "rate limit"):
 		return contract.FaultTransient
 	case mentions(words, "context length", "context_length", "context window", "context size", "context limit", "prompt is too long",
@@ -60,8 +72,6 @@ func class(status int, words string) contract.FaultClass {
 		return contract.FaultSchema
 	case mentions(words, "image", "multimodal", "multi-modal"):
 		return contract.FaultImage
-	case status == http.StatusRequestEntityTooLarge:
-		return contract.FaultOverflow
 	}
 	return contract.FaultFatal
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	fast "github.com/segmentio/encoding/json"
 )
@@ -45,10 +46,12 @@ func String(raw json.RawMessage) string {
 	switch {
 	case !Present(raw):
 		return ""
-	case raw[0] == '"':
-		return string(fast.Unescape(raw))
+	case raw[0] != '"':
+		return string(raw)
+	case !slices.Contains(raw, '\\') && utf8.Valid(raw):
+		return string(raw[1 : len(raw)-1])
 	}
-	return string(raw)
+	return string(fast.Unescape(raw))
 }
 
 // Fields is a JSON object whose values stay byte for byte as they came.

@@ -57,6 +57,11 @@ type lowering struct {
 }
 
 func (l *lowering) lower(schema json.RawMessage, depth int) *plainSchema {
+	return l.gather(schema, depth).settled()
+}
+
+// gather leaves a schema unsettled, since it may be only a part of another.
+func (l *lowering) gather(schema json.RawMessage, depth int) *plainSchema {
 	if l.nodes++; depth > maxSchemaDepth || l.nodes > maxSchemaNodes {
 		return &plainSchema{Type: "object"}
 	}
@@ -73,11 +78,11 @@ func (l *lowering) lower(schema json.RawMessage, depth int) *plainSchema {
 		rich.AllOf = append(rich.AllOf, l.follow(rich.Ref))
 	}
 	for _, member := range rich.AllOf {
-		plain.absorb(l.lower(member, depth+1))
+		plain.absorb(l.gather(member, depth+1))
 	}
 	var choices []*plainSchema
 	for _, member := range slices.Concat(rich.AnyOf, rich.OneOf) {
-		if choice := l.lower(member, depth+1); choice.Type != "null" {
+		if choice := l.gather(member, depth+1); choice.Type != "null" {
 			choices = append(choices, choice)
 		}
 	}
@@ -86,7 +91,7 @@ func (l *lowering) lower(schema json.RawMessage, depth int) *plainSchema {
 	} else if len(choices) > 1 && plain.Properties == nil {
 		plain.AnyOf = choices
 	}
-	return plain.settled()
+	return plain
 }
 
 func (l *lowering) follow(ref string) json.RawMessage {
@@ -112,6 +117,9 @@ func (p *plainSchema) absorb(other *plainSchema) {
 func (p *plainSchema) settled() *plainSchema {
 	switch {
 	case p.AnyOf != nil: // it may have no siblings
+		for i, choice := range p.AnyOf {
+			p.AnyOf[i] = choice.settled()
+		}
 		p.AnyOf[0].Description = cmp.Or(p.AnyOf[0].Description, p.Description)
 		return &plainSchema{AnyOf: p.AnyOf}
 	case p.Properties != nil:

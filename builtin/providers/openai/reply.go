@@ -63,28 +63,29 @@ type reply struct {
 	chunk         chunk // reused, to spare an allocation for each
 }
 
-func (r *reply) take(data []byte) error {
+// take reads past the finish reason, since the usage comes after it.
+func (r *reply) take(data []byte) (more bool, err error) {
 	clear(r.chunk.Choices)
 	r.chunk = chunk{Choices: r.chunk.Choices[:0]}
 	if err := wire.Decode(data, &r.chunk); err != nil {
-		return err
+		return false, err
 	}
 	if wire.Present(r.chunk.Error) {
-		return wire.Classify(0, nil, data)
+		return false, wire.Classify(0, nil, data)
 	}
 	if r.chunk.Usage != nil {
 		r.Usage = r.chunk.Usage.counted()
 	}
 	if len(r.chunk.Choices) == 0 {
-		return nil
+		return true, nil
 	}
 	choice := &r.chunk.Choices[0]
 	if wire.Present(choice.Error) {
-		return wire.Classify(0, nil, choice.Error)
+		return false, wire.Classify(0, nil, choice.Error)
 	}
 	switch choice.FinishReason {
 	case "error", "abort", "network_error", "insufficient_system_resource":
-		return wire.Transient("the server gave up on the reply (%s)", choice.FinishReason)
+		return false, wire.Transient("the server gave up on the reply (%s)", choice.FinishReason)
 	case sdk.FinishReasonLength, "model_length":
 		r.Truncated = true
 	case sdk.FinishReasonContentFilter:
@@ -93,9 +94,9 @@ func (r *reply) take(data []byte) error {
 	r.Ended = r.Ended || choice.FinishReason != ""
 	if choice.Message != nil && r.text == nil && r.calls == nil { // a whole reply, and no echo of a streamed one
 		r.Ended = true
-		return r.add(choice.Message)
+		return true, r.add(choice.Message)
 	}
-	return r.add(&choice.Delta)
+	return true, r.add(&choice.Delta)
 }
 
 func (r *reply) add(delta *delta) error {

@@ -1,0 +1,96 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+)
+
+const (
+	maxReplyBytes = 256 << 20
+	drainPatience = 100 * time.Millisecond
+)
+
+var errSilent = errors.New("silent for too long")
+
+// Stream is the body of a successful response, under the provider's idle deadline.
+type Stream struct {
+	Done bool // it ended with the mark "[DONE]"
+
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	body     io.ReadCloser
+	idle     time.Duration
+	watchdog *time.Timer
+	received int
+}
+
+func newStream(ctx context.Context, idle time.Duration) *Stream {
+	s := &Stream{idle: idle, body: http.NoBody}
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	s.watchdog = time.AfterFunc(time.Hour, func() { s.cancel(errSilent) })
+	s.heard()
+	return s
+}
+
+// Each hands the events to take until it wants no more, and closes the stream.
+func (s *Stream) Each(take func(event []byte) (more bool, err error)) error {
+	defer s.Close()
+	for event, err := range Events(s) {
+		more := false
+		if s.Done = string(event) == "[DONE]"; err == nil && !s.Done {
+			more, err = take(event)
+		}
+		if err != nil {
+			return err
+		}
+		if !more {
+			break
+		}
+	}
+	s.drain()
+	return nil
+}
+
+// Read reads the body. Its error is io.EOF or a *contract.Fault.
+func (s *Stream) Read(p []byte) (int, error) {
+	n, err := s.body.Read(p)
+	s.heard()
+	switch s.received += n; {
+	case s.received > maxReplyBytes:
+		return n, Fatal("the reply is longer than %d MiB", maxReplyBytes>>20)
+	case err == nil || errors.Is(err, io.EOF):
+		return n, err
+	}
+	return n, s.broken(err)
+}
+
+// drain reads past the reply's last event, so that the connection can be used again.
+func (s *Stream) drain() {
+	s.watchdog.Reset(drainPatience)
+	_, _ = io.CopyN(io.Discard, s.body, maxErrorBytes)
+}
+
+// Close ends the request.
+func (s *Stream) Close() error {
+	s.watchdog.Stop()
+	defer s.cancel(nil)
+	return s.body.Close()
+}
+
+func (s *Stream) heard() {
+	if s.idle > 0 {
+		s.watchdog.Reset(s.idle)
+	} else {
+		s.watchdog.Stop()
+	}
+}
+
+func (s *Stream) broken(err error) error {
+	if errors.Is(context.Cause(s.ctx), errSilent) {
+		return Transient("the server sent nothing for %s, which is the provider's idle_timeout", s.idle)
+	}
+	return Transient("the connection broke: %v", err)
+}
