@@ -241,6 +241,9 @@ func TestTheOtherBundledServers(t *testing.T) {
 		},
 	} {
 		t.Run(program, func(t *testing.T) {
+			if program == "rust-analyzer" && exec.Command(program, "--version").Run() != nil {
+				t.Skip("rust-analyzer is not installed, though rustup may have put its name on PATH")
+			}
 			b := openBundled(t, program, map[string]string{c.root: c.rootText, c.file: c.good})
 			b.expect(`{"action":"definition","symbol":"greet"}`, c.file+":1: ")
 			if got := b.service.Review(t.Context(), []string{b.write(c.file, c.good+c.bad)}); !strings.Contains(got, "error: ") {

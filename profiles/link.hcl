@@ -1,0 +1,5 @@
+runner "link" {
+  builtin  = "link"
+  priority = 40
+  accepts  = invocation.rpc
+}
