@@ -66,12 +66,12 @@ func styleOf(style pixel.Style, colours int) tcell.Style {
 	if colours == 0 {
 		return plain
 	}
-	return plain.Foreground(nearest(style.Ink, colours)).Background(nearest(style.Paper, colours))
+	return plain.Foreground(Nearest(style.Ink, colours)).Background(Nearest(style.Paper, colours))
 }
 
-// nearest picks from the 240 fixed colours of a 256-colour terminal: the first
+// Nearest returns a colour for a terminal with so many. With 256 it picks from the fixed 240: the first
 // 16 are whatever the user's scheme made them.
-func nearest(colour color.RGBA, colours int) tcell.Color {
+func Nearest(colour color.RGBA, colours int) tcell.Color {
 	if colours != 256 {
 		return tcell.NewRGBColor(int32(colour.R), int32(colour.G), int32(colour.B))
 	}

@@ -11,13 +11,16 @@ import (
 
 // Film collects frames of one size for a looping GIF. Each holds only what differs from the one before.
 type Film struct {
-	reel gif.GIF
-	last *image.RGBA
+	reel   gif.GIF
+	last   *image.RGBA
+	length time.Duration
 }
 
 // Add appends a frame that shows for so long.
 func (f *Film) Add(canvas *Canvas, shown time.Duration) {
-	picture, delay := canvas.Image(), int(shown/(10*time.Millisecond))
+	const unit = 10 * time.Millisecond
+	picture, delay := canvas.Image(), int((f.length+shown)/unit-f.length/unit)
+	f.length += shown
 	var changed image.Rectangle
 	var colours []color.RGBA
 	seen := map[color.RGBA]uint8{}

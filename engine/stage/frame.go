@@ -13,9 +13,6 @@ import (
 	"indus/engine/scene"
 )
 
-// hatRoom is how far above the head a sheet of something to wear begins.
-const hatRoom = 2
-
 // frame is one picture in the making.
 type frame struct {
 	*Stage
@@ -59,11 +56,13 @@ func (f *frame) add(picture pixel.Picture, at image.Point, depth int) {
 	f.layers = append(f.layers, layer{picture: picture, at: at, depth: depth})
 }
 
-// stand adds a picture with the middle of its bottom row at a point, and returns its area.
-func (f *frame) stand(picture pixel.Picture, feet image.Point, depth int) image.Rectangle {
-	corner := feet.Sub(image.Pt(picture.Width/2, picture.Height-1))
-	f.add(picture, corner, depth)
-	return image.Rectangle{corner, corner.Add(picture.Size())}
+// standingOn returns the area of a picture that has the middle of its bottom row at a point.
+func standingOn(picture pixel.Picture, feet image.Point) image.Rectangle {
+	return image.Rectangle{Max: picture.Size()}.Add(feet.Sub(image.Pt(picture.Width/2, picture.Height-1)))
+}
+
+func (f *frame) stand(picture pixel.Picture, feet image.Point, depth int) {
+	f.add(picture, standingOn(picture, feet).Min, depth)
 }
 
 func (f *frame) paint(actors []*actor) {
@@ -146,12 +145,12 @@ func (f *frame) addPerson(one *actor) {
 		return
 	}
 	animation, sign := f.pose(one)
-	wear, depth := "wear", feet.Y
+	depth := feet.Y
 	switch {
 	case moving:
 		f.passed(f.now.Add(1))
 		if animation = "walk"; -heading.Y > max(heading.X, -heading.X) {
-			animation, wear = "walk_away", "wear_away"
+			animation = "walk_away"
 		}
 		if sign != "wait" {
 			sign = ""
@@ -161,34 +160,23 @@ func (f *frame) addPerson(one *actor) {
 	}
 	body := f.play(one.look, animation, one.place.Desk)
 	body.Mirrored = heading.X < 0
-	area, head := f.addFigure(one.look, body, wear, feet, depth)
+	area := standingOn(body, feet)
+	figure := one.look.figure(body, animation, area.Min)
+	// Both outlines go behind both parts, so that a hat's does not fall on the face.
+	for _, outline := range []bool{true, false} {
+		for _, part := range figure {
+			f.layers = append(f.layers, layer{part.picture, part.at, depth, outline})
+		}
+	}
+	f.canvas.Fill(image.Rect(area.Min.X+2, depth, area.Max.X-1, depth+2), shadow)
 	signs, foremost := f.named(f.office.Signs), f.size.Y
 	if signs.sprite.Animation(sign) != nil {
 		f.add(f.play(signs, sign, 0), image.Pt(area.Max.X-1, area.Min.Y-1), foremost)
 	}
 	if pointer := signs.sprite.Animation("chosen"); pointer != nil && one.agent.ID == f.view.Chosen {
-		f.add(signs.picture(pointer, 0), head.Sub(image.Pt(pointer.Width, 0)), foremost)
+		f.add(signs.picture(pointer, 0), area.Min.Add(image.Pt(-pointer.Width, body.Headroom())), foremost)
 	}
 	f.targets = append(f.targets, target{area, one.agent.ID})
-}
-
-// addFigure adds a body with what it wears, and returns its area and the top left of its head.
-func (f *frame) addFigure(of *look, body pixel.Picture, wear string, feet image.Point, depth int) (image.Rectangle, image.Point) {
-	first := len(f.layers)
-	area := f.stand(body, feet, depth)
-	head := area.Min.Add(image.Pt(0, body.Headroom()))
-	if worn := of.sprite.Animation(wear); worn != nil {
-		hat := of.picture(worn, 0)
-		hat.Mirrored = body.Mirrored
-		f.add(hat, head.Add(image.Pt((body.Width-hat.Width)/2, -hatRoom)), depth)
-	}
-	// The outlines go behind both, so that a hat's does not fall on the face.
-	f.layers = append(f.layers, f.layers[first:]...)
-	for i := first; i < (first+len(f.layers))/2; i++ {
-		f.layers[i].outline = true
-	}
-	f.canvas.Fill(image.Rect(area.Min.X+2, depth, area.Max.X-1, depth+2), shadow)
-	return area, head
 }
 
 func (f *frame) addPet() {

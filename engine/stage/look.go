@@ -2,6 +2,7 @@ package stage
 
 import (
 	"hash/crc32"
+	"image"
 	"image/color"
 	"strings"
 
@@ -91,6 +92,23 @@ func (l *look) picture(animation *dsl.Animation, frame int) pixel.Picture {
 		return pixel.Picture{}
 	}
 	return pixel.Picture{Width: animation.Width, Height: animation.Height, Keys: animation.Frames[frame%len(animation.Frames)], Inks: &l.inks}
+}
+
+// hatRoom is how far above the head a sheet of something to wear begins.
+const hatRoom = 2
+
+// figure returns a frame of an animation, and over it whatever the look wears, which follows the head.
+func (l *look) figure(body pixel.Picture, animation string, corner image.Point) []layer {
+	worn := l.sprite.Animation("wear")
+	if animation == "walk_away" {
+		worn = l.sprite.Animation("wear_away")
+	}
+	hat := l.picture(worn, 0)
+	hat.Mirrored = body.Mirrored
+	return []layer{
+		{picture: body, at: corner},
+		{picture: hat, at: corner.Add(image.Pt((body.Width-hat.Width)/2, body.Headroom()-hatRoom))},
+	}
 }
 
 func (l *look) atRest() pixel.Picture { return l.picture(l.sprite.Still(), 0) }

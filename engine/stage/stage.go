@@ -83,6 +83,17 @@ func (s *Stage) Arrange(columns, rows int, present scene.Scene) bool {
 // Seating says who is on which floor.
 func (s *Stage) Seating() floorplan.Seating { return s.seating }
 
+// Desks is the number of desks on each floor.
+func (s *Stage) Desks() int {
+	if s.plan == nil {
+		return 0
+	}
+	return len(s.plan.Desks)
+}
+
+// RowOf returns the row of cells below an agent's desk.
+func (s *Stage) RowOf(id string) int { return s.plan.Desks[s.seating[id].Desk].Area.Max.Y / 2 }
+
 // AgentAt returns the ID of the agent that a cell of the last frame shows, or whose desk it shows.
 func (s *Stage) AgentAt(column, row int) string {
 	found := ""

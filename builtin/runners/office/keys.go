@@ -1,0 +1,156 @@
+package office
+
+import (
+	"context"
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+
+	"indus/engine/contract"
+	"indus/engine/scene"
+)
+
+// readingTime is how long a question must have been on the screen before a key can answer it.
+const readingTime = 300 * time.Millisecond
+
+// order is an operation for an agent. It may take time, so it runs beside the screen.
+type order struct {
+	run   func(context.Context) error
+	draft *draft // to be given back if it fails
+}
+
+// press applies a key, and returns the order that it gives, if any.
+func (v *view) press(key *tcell.EventKey, now time.Time) (given order, quit bool) {
+	v.notice = ""
+	if v.draft != nil {
+		return v.typeKey(key), false
+	}
+	agent, _ := v.present.Find(v.chosen)
+	page := max(v.canvas.Rows()/2, 1)
+	switch key.Key() {
+	case tcell.KeyEscape:
+		v.chosen, v.hovered, v.helping = "", "", false
+	case tcell.KeyTab, tcell.KeyDown, tcell.KeyRight:
+		v.step(1)
+	case tcell.KeyBacktab, tcell.KeyUp, tcell.KeyLeft:
+		v.step(-1)
+	case tcell.KeyPgDn:
+		v.scroll += page
+	case tcell.KeyPgUp:
+		v.scroll -= page
+	case tcell.KeyEnter:
+		if v.commands(agent) {
+			v.draft = &draft{to: agent, question: v.question.id}
+		}
+	case tcell.KeyRune:
+		return v.pressRune(key.Rune(), agent, now), key.Rune() == 'q'
+	}
+	return order{}, false
+}
+
+func (v *view) pressRune(key rune, agent scene.Agent, now time.Time) order {
+	switch key {
+	case 'j':
+		v.step(1)
+	case 'k':
+		v.step(-1)
+	case 'w':
+		if waiting := v.present.Waiting(); len(waiting) > 0 {
+			v.choose(waiting[0].ID)
+		} else {
+			v.notice = "Nobody is waiting."
+		}
+	case '[':
+		v.chosen, v.floor = "", max(v.floor-1, 0)
+	case ']':
+		v.chosen, v.floor = "", v.floor+1
+	case 'l':
+		v.listing = !v.listing
+	case 't':
+		v.themeIndex = (v.themeIndex + 1) % len(v.themes)
+		v.notice = "Theme: " + v.theme().Name
+	case '?':
+		v.helping = !v.helping
+	case 'x':
+		if v.commands(agent) {
+			return order{run: func(ctx context.Context) error {
+				_, err := contract.Abort.Call(ctx, agent.Session, contract.None{})
+				return err
+			}}
+		}
+	case '1', '2', '3', '4', '5', '6', '7', '8', '9':
+		option, read := int(key-'1'), v.question.id != "" && now.Sub(v.question.since) >= readingTime
+		if read && agent.Question != nil && agent.Question.ID == v.question.id && option < len(agent.Question.Options) {
+			answer := &draft{to: agent, question: v.question.id, text: []rune(agent.Question.Options[option])}
+			return order{run: answer.send}
+		}
+	}
+	return order{}
+}
+
+// commands reports whether the office can give orders to an agent, and says why not.
+func (v *view) commands(agent scene.Agent) bool {
+	switch {
+	case agent.ID == "":
+		v.notice = "Choose an agent first, with Tab or w."
+	case agent.Session == nil:
+		v.notice = "Only indus's own agents take orders from here."
+	}
+	return agent.Session != nil
+}
+
+func (v *view) typeKey(key *tcell.EventKey) order {
+	message := v.draft
+	switch {
+	case key.Key() == tcell.KeyEscape:
+		v.draft = nil
+	case key.Key() != tcell.KeyEnter:
+		message.edit(key)
+	case strings.TrimSpace(string(message.text)) != "":
+		v.draft = nil
+		return order{message.send, message}
+	}
+	return order{}
+}
+
+// fail says why an order failed, and gives back the words that were in it.
+func (v *view) fail(failed order, err error) {
+	v.notice = "That failed: " + err.Error()
+	if v.draft == nil {
+		v.draft = failed.draft
+	}
+}
+
+func (v *view) choose(id string) { v.chosen, v.helping = id, false }
+
+// step chooses the next agent, or the one before, going round at the ends.
+func (v *view) step(by int) {
+	order := inTreeOrder(v.present)
+	if len(order) == 0 {
+		return
+	}
+	at := slices.IndexFunc(order, func(agent scene.Agent) bool { return agent.ID == v.chosen })
+	if at < 0 && by < 0 {
+		at = 0
+	}
+	v.choose(order[(at+by+len(order))%len(order)].ID)
+}
+
+// point follows the mouse.
+func (v *view) point(mouse *tcell.EventMouse) {
+	cell := image.Pt(mouse.Position())
+	switch buttons := mouse.Buttons(); {
+	case buttons&tcell.WheelDown != 0:
+		v.scroll++
+	case buttons&tcell.WheelUp != 0:
+		v.scroll--
+	case v.draft != nil || v.chosen != "" && cell.In(v.panel):
+	case buttons&tcell.Button1 != 0:
+		v.choose(v.agentAt(cell))
+	default:
+		v.hovered = v.agentAt(cell)
+	}
+}

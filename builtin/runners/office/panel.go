@@ -1,0 +1,177 @@
+package office
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"image/color"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rivo/uniseg"
+
+	"indus/dsl"
+	"indus/engine/scene"
+)
+
+// panel is a closer look, laid over the room: a body that scrolls, between rows that stay.
+type panel struct {
+	head, body, foot [][]span
+}
+
+// shownQuestion is the question on the screen, and since when.
+type shownQuestion struct {
+	asker, id string
+	since     time.Time
+}
+
+func (v *view) drawPanel(now time.Time) {
+	agent, found := v.present.Find(cmp.Or(v.chosen, v.hovered))
+	var content panel
+	var asked shownQuestion
+	switch {
+	case v.helping:
+		content = v.help()
+	case found:
+		content = v.details(agent, now)
+		if agent.ID == v.chosen && agent.Question != nil {
+			asked = shownQuestion{agent.Asker, agent.Question.ID, v.question.since}
+		}
+	}
+	if asked != v.question {
+		asked.since, v.scroll = now, 0
+		v.question = asked
+	}
+	if v.draft != nil {
+		content.foot = [][]span{v.draft.line(v.theme(), v.canvas.Width-2)}
+	}
+
+	room := v.canvas.Rows() - 1
+	rows := slices.Concat(content.head, v.scrolled(content.body, room-len(content.head)-len(content.foot)), content.foot)
+	top := room - len(rows)
+	if v.pictured && found && !v.helping && v.stage.RowOf(agent.ID) > max(top, room/2) {
+		top = min(top, 0) // clear of the agent that it describes
+	}
+	v.panel = image.Rect(0, top, v.canvas.Width, top+len(rows))
+	for i, spans := range rows {
+		v.writeRow(top+i, v.theme().Surface, spans...)
+	}
+}
+
+// scrolled returns as much of the body as there is room for, and says so if that is not all of it.
+func (v *view) scrolled(body [][]span, room int) [][]span {
+	if len(body) <= max(room, 0) {
+		return body
+	}
+	room = max(room-1, 0)
+	v.scroll = min(max(v.scroll, 0), len(body)-room)
+	more := fmt.Sprintf("lines %d to %d of %d: PgUp and PgDn show the rest", v.scroll+1, v.scroll+room, len(body))
+	return append(slices.Clone(body[v.scroll:v.scroll+room]), []span{{more, v.theme().Warning, true}})
+}
+
+func (v *view) details(agent scene.Agent, now time.Time) panel {
+	theme, facts := v.theme(), agent.Facts
+	about := []string{agent.Cwd, facts.Persona, facts.Model, "", dollars(facts.CostUSD), age(now.Sub(cmp.Or(facts.Started, agent.Arrived))) + " old"}
+	if facts.Tokens > 0 {
+		about[3] = tokens(facts.Tokens) + " tokens"
+	}
+	content := panel{head: [][]span{
+		{
+			{agent.Label, theme.Accent, true},
+			{fmt.Sprintf("  %s %s  ", agent.State, age(now.Sub(agent.Since))), v.inkOf(agent.State), false},
+			{facts.Title, theme.Text, false},
+		},
+		{{strings.Join(slices.DeleteFunc(about, func(fact string) bool { return fact == "" }), " · "), theme.Muted, false}},
+	}}
+	if question := agent.Question; question != nil {
+		content.body = v.questionRows(question)
+	} else if agent.Tool != "" {
+		content.body = [][]span{{{agent.Tool + " ", theme.Secondary, true}, {agent.Call.Target, theme.Text, false}}}
+	}
+	if agent.ID == v.chosen {
+		content.foot = [][]span{{{offers(agent), theme.Faint, false}}}
+	}
+	return content
+}
+
+// offers says what the keys would do to an agent.
+func offers(agent scene.Agent) string {
+	switch question := agent.Question; {
+	case agent.Session == nil && question != nil:
+		return "answer it in its own terminal  esc close"
+	case agent.Session == nil:
+		return "esc close"
+	case question != nil && len(question.Options) > 0:
+		return fmt.Sprintf("1-%d choose  enter answer in words  x interrupt  esc close", min(len(question.Options), 9))
+	case question != nil:
+		return "enter answer  x interrupt  esc close"
+	}
+	return "enter send a message  x interrupt  esc close"
+}
+
+func (v *view) questionRows(question *scene.Question) [][]span {
+	theme := v.theme()
+	var rows [][]span
+	add := func(text string, ink color.RGBA, bold bool) {
+		for _, line := range wrap(text, v.canvas.Width-2) {
+			rows = append(rows, []span{{line, ink, bold}})
+		}
+	}
+	add(question.Prompt, theme.Warning, true)
+	add(question.Subject, theme.Text, false)
+	for i, option := range question.Options {
+		add(fmt.Sprintf("%d  %s", i+1, option), theme.Secondary, true)
+	}
+	if question.Grant != "" {
+		add("A lasting answer allows: "+question.Grant, theme.Muted, false)
+	}
+	for line := range strings.Lines(question.Diff) {
+		switch line[0] {
+		case '+':
+			add(line, theme.Success, false)
+		case '-':
+			add(line, theme.Error, false)
+		default:
+			add(line, theme.Muted, false)
+		}
+	}
+	return rows
+}
+
+// wrap breaks text into lines of a width. Nothing is dropped: a control code shows as a mark.
+func wrap(text string, width int) []string {
+	var lines []string
+	for paragraph := range strings.Lines(text) {
+		rest := dsl.Printable(strings.ReplaceAll(strings.TrimRight(paragraph, "\r\n"), "\t", "    "))
+		line, used, state := rest, 0, -1
+		for rest != "" {
+			before, cells := len(rest), 0
+			if _, rest, cells, state = uniseg.FirstGraphemeClusterInString(rest, state); used > 0 && used+cells > width {
+				lines = append(lines, line[:len(line)-before])
+				line, used = line[len(line)-before:], 0
+			}
+			used += cells
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (v *view) help() panel {
+	var content panel
+	for _, key := range [][2]string{
+		{"w", "go to whoever has waited longest"},
+		{"tab, arrows", "choose an agent; so does a click, and hovering shows details"},
+		{"1-9", "answer its question"},
+		{"enter", "answer in words, or send it a message"},
+		{"x", "interrupt it"},
+		{"[ ]", "change floor"},
+		{"l", "the list, or the room"},
+		{"t", "the next theme"},
+		{"esc, q", "close; quit"},
+	} {
+		content.body = append(content.body, []span{{fmt.Sprintf("%-13s", key[0]), v.theme().Accent, true}, {key[1], v.theme().Text, false}})
+	}
+	return content
+}

@@ -1,0 +1,4 @@
+package halfblock
+
+// StopJob does nothing: Windows has no job control.
+func StopJob() {}
