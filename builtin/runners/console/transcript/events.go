@@ -1,0 +1,237 @@
+package transcript
+
+import (
+	"cmp"
+	"strings"
+
+	"indus/builtin/runners/console/words"
+	"indus/engine/contract"
+)
+
+// Observe adds what an event shows.
+func (t *Transcript) Observe(event contract.Event) {
+	if event.Parent != "" {
+		t.observeHelper(event)
+		return
+	}
+	switch event.Type {
+	case contract.EventTurnStart, contract.EventInput:
+		t.settle()
+		if event.Input != "" {
+			t.add(&prompt{event.Input})
+		}
+	case contract.EventText:
+		streaming[answer](t).text.WriteString(event.Delta)
+	case contract.EventThinking:
+		streaming[thought](t).text.WriteString(event.Delta)
+	case contract.EventUsage:
+		t.settle()
+	case contract.EventToolStart:
+		t.settle()
+		t.start(event.ID, &call{tool: event.Tool, args: event.Args, cwd: t.Cwd})
+	case contract.EventToolOutput:
+		if call := t.call(event.ID); call != nil {
+			call.progress(event.Delta)
+		}
+	case contract.EventToolEnd:
+		t.finish(contract.Result{CallID: event.ID, OK: event.OK, Output: event.Output, Diff: event.Diff})
+	case contract.EventStep:
+		t.step(event)
+	case contract.EventRetry:
+		for _, e := range t.reply {
+			*e = entry{item: dropped{}}
+		}
+		t.reply = nil
+		t.Notice(Warning, words.Retry(event))
+	case contract.EventCompacted:
+		t.add(&notice{text: words.Compacted(event.Before, event.After), detail: event.Text})
+	case contract.EventNotice:
+		t.add(noticeOf(event))
+	case contract.EventTools:
+		if len(event.Removed) > 0 {
+			t.Notice(Info, "Tools withdrawn: "+strings.Join(event.Removed, ", "))
+		}
+	case contract.EventTurnEnd:
+		t.end(event)
+	}
+}
+
+func noticeOf(event contract.Event) *notice {
+	if event.Level == contract.LevelWarning {
+		return &notice{level: Warning, text: event.Text}
+	}
+	return &notice{text: event.Text}
+}
+
+// streaming returns the item of the reply that takes the next delta of its kind.
+func streaming[T any, P interface {
+	*T
+	item
+}](t *Transcript) P {
+	if n := len(t.reply); n > 0 {
+		last := t.reply[n-1]
+		last.touch()
+		if item, ok := last.item.(P); ok {
+			return item
+		}
+		last.live = false
+	}
+	item := P(new(T))
+	e := t.add(item)
+	e.live = true
+	t.reply = append(t.reply, e)
+	return item
+}
+
+// settle ends the reply in flight.
+func (t *Transcript) settle() {
+	for _, e := range t.reply {
+		e.live = false
+	}
+	t.reply = nil
+}
+
+func (t *Transcript) start(id string, call *call) {
+	if t.running == nil {
+		t.running = map[string]*entry{}
+	}
+	e := t.add(call)
+	e.live, t.running[id] = true, e
+	e.toggled = call.tool == string(contract.Shell) && !t.expanded // the user ran it to see its output
+}
+
+// call returns a running call, which is about to change, or nil.
+func (t *Transcript) call(id string) *call {
+	e := t.running[id]
+	if e == nil {
+		return nil
+	}
+	e.touch()
+	return e.item.(*call)
+}
+
+func (t *Transcript) finish(result contract.Result) {
+	if call := t.call(result.CallID); call != nil {
+		call.ok, call.output, call.diff = result.OK, cmp.Or(result.Output, call.output), result.Diff
+		t.running[result.CallID].live = false
+		delete(t.running, result.CallID)
+	}
+}
+
+// step shows a workflow's step as it would a call.
+func (t *Transcript) step(event contract.Event) {
+	id := "step " + event.ID
+	if t.running[id] == nil {
+		t.start(id, &call{tool: "step", subject: event.ID})
+	}
+	switch call := t.call(id); event.Status {
+	case "running", "started", "waiting":
+	case "skipped":
+		call.subject += " (skipped)"
+		fallthrough
+	default:
+		t.finish(contract.Result{CallID: id, OK: event.Status == contract.StatusDone || event.Status == "skipped", Output: event.Text})
+	}
+}
+
+func (t *Transcript) end(event contract.Event) {
+	t.settle()
+	t.abandon()
+	switch text := words.Ending(event.Status, event.Error); event.Status {
+	case contract.StatusDone:
+	case contract.StatusFault:
+		t.Notice(Failure, text)
+	default:
+		t.Notice(Warning, text)
+	}
+}
+
+// abandon ends the calls that will get no result.
+func (t *Transcript) abandon() {
+	for id := range t.running {
+		t.finish(contract.Result{CallID: id})
+	}
+}
+
+// observeHelper keeps a subagent's row, under the call that began it, up to date.
+func (t *Transcript) observeHelper(event contract.Event) {
+	if event.Type == contract.EventSessionStart {
+		t.startHelper(event)
+	}
+	helper := t.helpers[event.Session]
+	if helper == nil {
+		return
+	}
+	switch event.Type {
+	case contract.EventToolStart:
+		helper.calls++
+		helper.doing = event.Tool + " " + words.Subject(event.Args, t.Cwd)
+	case contract.EventRetry:
+		helper.doing = words.Retry(event)
+	case contract.EventTurnEnd:
+		helper.done = true
+		delete(t.helpers, event.Session)
+		if helper.alone {
+			t.finish(contract.Result{CallID: event.Session, OK: event.Status == contract.StatusDone, Output: event.Error})
+		}
+	default:
+		return
+	}
+	helper.under.touch()
+}
+
+func (t *Transcript) startHelper(event contract.Event) {
+	h := &helper{agent: event.Agent, doing: "starting"}
+	switch parent := t.helpers[event.Parent]; {
+	case parent != nil:
+		h.under, h.depth = parent.under, parent.depth+1
+	case t.running[event.ID] != nil:
+		h.under = t.running[event.ID]
+	case t.running["step "+event.ID] != nil:
+		h.under = t.running["step "+event.ID]
+	default:
+		t.start(event.Session, &call{tool: "agent", subject: event.Agent})
+		h.under, h.alone = t.running[event.Session], true
+	}
+	call := h.under.item.(*call)
+	call.helpers = append(call.helpers, h)
+	h.under.touch()
+	if t.helpers == nil {
+		t.helpers = map[string]*helper{}
+	}
+	t.helpers[event.Session] = h
+}
+
+// Load replaces everything with a session's entries. Nothing is laid out until it is in view.
+func (t *Transcript) Load(entries []contract.Entry) {
+	*t = Transcript{Cwd: t.Cwd, expanded: t.expanded}
+	for _, entry := range entries {
+		if c := entry.Compaction; c != nil {
+			t.add(&notice{text: words.Compacted(c.Before, c.After), detail: c.Summary})
+		}
+		if entry.Message != nil {
+			t.replay(*entry.Message)
+		}
+	}
+	t.abandon()
+}
+
+func (t *Transcript) replay(message contract.Message) {
+	if message.Role == contract.RoleUser {
+		t.Observe(contract.Event{Type: contract.EventInput, Input: message.Typed()})
+		return
+	}
+	for _, part := range message.Parts {
+		switch {
+		case part.Type == contract.PartText && part.Text != "":
+			t.Observe(contract.Event{Type: contract.EventText, Delta: part.Text})
+		case part.Type == contract.PartThinking && part.Text != "":
+			t.Observe(contract.Event{Type: contract.EventThinking, Delta: part.Text})
+		case part.Call != nil:
+			t.Observe(contract.Event{Type: contract.EventToolStart, ID: part.Call.ID, Tool: part.Call.Tool, Args: part.Call.Args})
+		case part.Result != nil:
+			t.finish(*part.Result)
+		}
+	}
+	t.settle()
+}

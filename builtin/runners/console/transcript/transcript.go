@@ -1,0 +1,107 @@
+// Package transcript is the conversation on the screen: it turns events into
+// items, and lays out only those in view, so its cost does not grow with history.
+package transcript
+
+import (
+	"strings"
+
+	"indus/builtin/runners/console/cells"
+	"indus/builtin/runners/console/diff"
+)
+
+// Transcript is a list of items and a view onto it. The zero value is empty and ready.
+type Transcript struct {
+	Cwd string // paths within it are shown relative
+
+	entries  []*entry
+	reply    []*entry          // what the request in flight has streamed
+	running  map[string]*entry // calls and steps, by id
+	helpers  map[string]*helper
+	expanded bool
+	view
+	selection
+	search
+}
+
+// item is something in the conversation.
+type item interface {
+	// layout returns its rows.
+	layout(look) []cells.Row
+	// source returns the text that a search looks in.
+	source() string
+}
+
+// look is all that an item's rows depend on, besides the item.
+type look struct {
+	width   int
+	open    bool
+	spinner string // only for a live entry
+}
+
+// entry is an item with its rows as last laid out.
+type entry struct {
+	item
+	live    bool // it shows a spinner
+	toggled bool // it is folded when the rest are open, or the reverse
+	look    look
+	rows    []cells.Row
+}
+
+// touch has the entry laid out again when next in view.
+func (e *entry) touch() { e.look = look{} }
+
+func (t *Transcript) add(item item) *entry {
+	e := &entry{item: item}
+	t.entries = append(t.entries, e)
+	return e
+}
+
+// Empty reports whether there is nothing to show.
+func (t *Transcript) Empty() bool { return len(t.entries) == 0 }
+
+// Level is how much a notice matters.
+type Level int
+
+// The levels.
+const (
+	Info Level = iota
+	Warning
+	Failure
+)
+
+// Notice adds a remark of the console's own.
+func (t *Transcript) Notice(level Level, text string) { t.add(&notice{level: level, text: text}) }
+
+// Report adds a command's answer, which lays itself out at a width.
+func (t *Transcript) Report(title string, body func(width int) []cells.Row) {
+	t.add(&report{title, body})
+}
+
+// Diff adds a unified diff, whole.
+func (t *Transcript) Diff(title, unified string) {
+	files := diff.Parse(unified)
+	t.Report(title, func(width int) []cells.Row {
+		rows, _ := diff.Rows(files, width, diff.All, true)
+		return rows
+	})
+}
+
+// LastAnswer returns the Markdown of the agent's latest words.
+func (t *Transcript) LastAnswer() string {
+	for i := len(t.entries) - 1; i >= 0; i-- {
+		if answer, ok := t.entries[i].item.(*answer); ok && strings.TrimSpace(answer.source()) != "" {
+			return strings.TrimSpace(answer.source())
+		}
+	}
+	return ""
+}
+
+// ToggleAll opens everything that folds, or folds it again, and reports which.
+func (t *Transcript) ToggleAll() (open bool) {
+	t.expanded = !t.expanded
+	for _, e := range t.entries {
+		e.toggled = false
+	}
+	t.Deselect()
+	return t.expanded
+}
