@@ -1,0 +1,69 @@
+// Package console is the runner that a bare indus opens: the full-screen
+// conversation. Its subpackages are the parts; ui is where they meet.
+package console
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"indus/builtin/runners/console/host"
+	"indus/builtin/runners/console/keymap"
+	"indus/builtin/runners/console/terminal"
+	"indus/builtin/runners/console/ui"
+	"indus/engine/ansi"
+	"indus/engine/boot"
+	"indus/engine/contract"
+	"indus/engine/halfblock"
+)
+
+// Actions names what a command's action may be, besides an operation.
+func Actions() []string { return ui.Actions() }
+
+// Keys names what settings.keys may bind.
+func Keys() []string {
+	var names []string
+	for _, action := range keymap.Actions() {
+		names = append(names, string(action))
+	}
+	return names
+}
+
+// Run is the runner.
+func Run(ctx context.Context, call *boot.Call) error {
+	if !call.Invocation.Facts.Terminal {
+		return boot.Usagef("the console needs a terminal; use -p for one run, or --plain")
+	}
+	engine, err := call.Engine(ctx)
+	if err != nil {
+		return err
+	}
+	call.Invocation.Options.Impatient = true
+	screen, err := halfblock.Open()
+	if err != nil {
+		return fmt.Errorf("%w; --plain needs less of it", err)
+	}
+	model := ui.New(ui.Options{
+		Host:    host.Host{Engine: engine, Account: call.Config().Account, Unsaved: call.Invocation.Options.Unsaved},
+		Colours: screen.Colors(),
+		Version: boot.Version(),
+		Cwd:     call.Workspace.Cwd,
+		Home:    call.Dirs.Home,
+		Input:   call.Invocation.Input,
+		Resume:  call.Invocation.Pick,
+	})
+	err = terminal.Run(ctx, screen, model, func(ctx context.Context) (contract.Session, error) { return call.Open(ctx, true) })
+	part(call.Stdout, model)
+	return err
+}
+
+// part leaves the last answer, and the way back, in the terminal's own scrollback.
+func part(out io.Writer, model *ui.Model) {
+	answer, session := model.Parting()
+	if answer != "" {
+		fmt.Fprintf(out, "%s\n\n", ansi.Clean(answer))
+	}
+	if session != "" {
+		fmt.Fprintf(out, "Resume with: indus --session %s\n", session)
+	}
+}

@@ -1,0 +1,83 @@
+package terminal
+
+import (
+	"image/color"
+
+	"github.com/gdamore/tcell/v2"
+
+	"indus/builtin/runners/console/cells"
+	"indus/builtin/runners/console/ui"
+	"indus/dsl"
+	"indus/engine/halfblock"
+)
+
+// painter draws each frame on a grid, and hands the screen only what differs from the frame before.
+type painter struct {
+	screen      tcell.Screen
+	frame, last cells.Grid
+	theme       *dsl.Theme
+	palette     *cells.Palette
+	title       string
+}
+
+// forget makes the next frame a whole one.
+func (p *painter) forget() { p.last.Width = 0 }
+
+func (p *painter) paint(model *ui.Model) {
+	p.frame.Reset(p.screen.Size())
+	model.Draw(&p.frame)
+	if theme := model.Theme(); theme != p.theme {
+		p.theme, p.palette = theme, cells.NewPalette(theme)
+		p.forget()
+	}
+
+	whole := p.last.Width != p.frame.Width || p.last.Height != p.frame.Height
+	current, style := cells.Style{}, p.style(cells.Style{})
+	for i, cell := range p.frame.Cells {
+		if cell.Text == "" || !whole && cell == p.last.Cells[i] {
+			continue
+		}
+		if cell.Style != current {
+			current, style = cell.Style, p.style(cell.Style)
+		}
+		p.screen.Put(i%p.frame.Width, i/p.frame.Width, cell.Text, style)
+	}
+	if canvas, top := model.Picture(); canvas != nil {
+		halfblock.Cells(canvas, p.screen.Colors(), func(x, y int, text string, style tcell.Style) { p.screen.Put(x, top+y, text, style) })
+	}
+	if p.screen.HideCursor(); p.frame.Cursor != nil {
+		p.screen.ShowCursor(p.frame.Cursor.X, p.frame.Cursor.Y)
+	}
+	if title := model.Title(); title != p.title {
+		p.title = title
+		p.screen.SetTitle(title)
+	}
+	p.screen.Show()
+	p.frame, p.last = p.last, p.frame
+}
+
+func (p *painter) style(style cells.Style) tcell.Style {
+	drawn := tcell.StyleDefault.Bold(style.Bold).Italic(style.Italic).Underline(style.Underline).StrikeThrough(style.Strike)
+	if p.screen.Colors() >= 256 {
+		ink, paper := p.palette.Colours(style)
+		return drawn.Foreground(colour(ink)).Background(colour(paper))
+	}
+
+	// A theme cannot be told in so few colours, so the terminal's own stand in for it.
+	switch style.Paper {
+	case cells.Selection, cells.Accent, cells.AddedWord, cells.RemovedWord:
+		drawn = drawn.Reverse(true)
+	}
+	if ink, ok := basic[style.Ink]; ok && p.screen.Colors() > 0 {
+		drawn = drawn.Foreground(ink)
+	}
+	return drawn.Dim(style.Ink == cells.Faint || style.Ink == cells.Border || style.Ink == cells.Comment)
+}
+
+var basic = map[cells.Colour]tcell.Color{
+	cells.Accent: tcell.ColorOlive, cells.Secondary: tcell.ColorPurple, cells.Success: tcell.ColorGreen,
+	cells.Warning: tcell.ColorOlive, cells.Error: tcell.ColorMaroon, cells.Keyword: tcell.ColorPurple,
+	cells.String: tcell.ColorGreen, cells.Type: tcell.ColorTeal,
+}
+
+func colour(c color.RGBA) tcell.Color { return tcell.NewRGBColor(int32(c.R), int32(c.G), int32(c.B)) }

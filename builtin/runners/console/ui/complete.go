@@ -1,0 +1,117 @@
+package ui
+
+import (
+	"strings"
+
+	"indus/builtin/runners/console/keymap"
+	"indus/builtin/runners/console/picker"
+	"indus/engine/contract"
+)
+
+// completion offers ways to finish the word before the cursor: a /command or an @file.
+type completion struct {
+	word      string // with its / or @; empty when there is nothing to complete
+	dismissed bool
+	list      picker.List
+}
+
+func (c *completion) open() bool { return c.word != "" && !c.dismissed && c.list.Len() > 0 }
+
+// complete brings the completion up to date with the editor.
+func (m *Model) complete() {
+	before := m.editor.Before()
+	word := before[strings.LastIndexAny(before, " \t\n")+1:]
+	command := word == before && strings.HasPrefix(word, "/") && !strings.Contains(word[1:], "/")
+	if !command && !strings.HasPrefix(word, "@") || m.history.Browsing(&m.editor) {
+		m.completion = completion{}
+		return
+	}
+	c := &m.completion
+	switch {
+	case c.word != "" && c.word[0] == word[0]:
+		c.dismissed = c.dismissed && c.word == word
+	case command:
+		*c = completion{}
+		c.list.Set(m.commandItems())
+	default:
+		*c = completion{}
+		background(m, m.Host.Files, func(paths []string) {
+			if strings.HasPrefix(c.word, "@") {
+				c.list.Set(valueItems(paths))
+			}
+		})
+	}
+	c.word = word
+	c.list.Filter(word[1:])
+}
+
+func (m *Model) completionKey(key keymap.Key) bool {
+	c := &m.completion
+	if !c.open() {
+		return false
+	}
+	item, _ := c.list.Selected()
+	switch action := m.keys.Which(key, keymap.Complete, keymap.Submit, keymap.Cancel, keymap.Up, keymap.Down); action {
+	case keymap.Up:
+		c.list.Move(-1)
+	case keymap.Down:
+		c.list.Move(1)
+	case keymap.Cancel:
+		c.dismissed = true
+	case keymap.Complete, keymap.Submit:
+		return m.accept(item.Value, action == keymap.Submit)
+	default:
+		return false
+	}
+	return true
+}
+
+// accept finishes the word. It reports false when that was done already, and Enter should send the message.
+func (m *Model) accept(value string, entered bool) bool {
+	word := m.completion.word
+	if word[0] == '@' {
+		if entered && word[1:] == value {
+			return false
+		}
+		m.editor.ReplaceBefore(len(word), mention(value))
+		return true
+	}
+	if entered && m.program.Command(word[1:]) != nil {
+		return false
+	}
+	m.editor.ReplaceBefore(len(word), "/"+value+" ")
+	if entered && !m.needsArguments(value) {
+		m.send(contract.Steer)
+	}
+	return true
+}
+
+// needsArguments reports whether a command's hint names any that are not in [brackets].
+func (m *Model) needsArguments(name string) bool {
+	command := m.program.Command(name)
+	return command.Hint != "" && !strings.HasPrefix(command.Hint, "[")
+}
+
+// mention returns how a path is written in a message.
+func mention(path string) string {
+	if strings.ContainsAny(path, " \t") {
+		return `@"` + path + `" `
+	}
+	return "@" + path + " "
+}
+
+func (m *Model) commandItems() []picker.Item {
+	var items []picker.Item
+	for _, command := range m.program.Commands.All() {
+		items = append(items, picker.Item{Value: command.Name, Label: "/" + command.Name, Detail: command.Description, Note: command.Hint})
+	}
+	return items
+}
+
+func valueItems(values []string) []picker.Item {
+	items := make([]picker.Item, len(values))
+	for i, value := range values {
+		items[i].Value = value
+	}
+	return items
+}

@@ -1,0 +1,90 @@
+package ui
+
+import (
+	"cmp"
+
+	"indus/builtin/runners/console/words"
+	"indus/engine/contract"
+)
+
+func (events Events) apply(m *Model) {
+	for _, event := range events {
+		m.transcript.Observe(event)
+		m.office.Observe(event, m.now)
+		m.react(event)
+		if event.Seq > m.state.Seq { // otherwise a snapshot has already counted it
+			m.state.Seq = event.Seq
+			track(&m.state, event)
+		}
+	}
+}
+
+// track keeps a snapshot up to date.
+func track(state *contract.Snapshot, event contract.Event) {
+	if event.Type == contract.EventUsage {
+		state.CostUSD += event.CostUSD
+	}
+	if event.Parent != "" {
+		return
+	}
+	switch event.Type {
+	case contract.EventUsage:
+		state.Context = *cmp.Or(event.Context, &state.Context)
+	case contract.EventCompacted:
+		state.Context.Used = event.After
+	case contract.EventTitle:
+		state.Title = event.Text
+	case contract.EventQueue:
+		state.Queue = event.Queue
+	case contract.EventTodos:
+		state.Todos = event.Todos
+	case contract.EventChoices:
+		state.Choices = contract.Choices{Agent: event.Agent, Model: event.Model, Mode: event.Mode, Thinking: event.Thinking}
+	}
+}
+
+// react does what an event calls for, beyond showing it.
+func (m *Model) react(event contract.Event) {
+	switch event.Type {
+	case contract.EventAsk:
+		m.ask(event)
+	case contract.EventAnswered:
+		m.questions.withdraw(m.now, func(id string) bool { return id == event.ID })
+	}
+	if event.Parent != "" {
+		return
+	}
+	switch event.Type {
+	case contract.EventTurnStart:
+		m.activity.doing, m.activity.since, m.activity.turn = "Thinking", m.now, true
+		m.refresh()
+	case contract.EventThinking, contract.EventToolEnd:
+		m.activity.doing = "Thinking"
+	case contract.EventText:
+		m.activity.doing = "Writing"
+	case contract.EventToolStart:
+		m.activity.doing = "Running " + event.Tool
+	case contract.EventRetry:
+		m.activity.doing = "Retrying"
+	case contract.EventTurnEnd:
+		m.activity.turn = false
+		m.questions.withdraw(m.now, func(id string) bool { return id != "" })
+		m.refresh()
+		if m.blurred {
+			m.do(Notify{Text: cmp.Or(words.Ending(event.Status, event.Error), "Finished"), Away: true})
+		}
+	}
+}
+
+// refresh asks for what no event tells of, such as the branch.
+func (m *Model) refresh() { call(m, contract.State, contract.None{}, m.adopt) }
+
+// adopt takes up a snapshot, except where events have overtaken it.
+func (m *Model) adopt(state contract.Snapshot) {
+	if state.Seq >= m.state.Seq || state.Session != m.state.Session {
+		m.state = state
+		return
+	}
+	m.state.Branch, m.state.Saved, m.state.NoModel = state.Branch, state.Saved, state.NoModel
+	m.state.Pins, m.state.Held = state.Pins, state.Held
+}

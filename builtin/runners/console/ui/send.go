@@ -1,0 +1,84 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"indus/engine/contract"
+)
+
+// delivery is how a message joins a session that may be busy: contract.Steer or contract.FollowUp.
+type delivery = contract.Operation[contract.InputParams, contract.Queued]
+
+// send hands over what the editor holds.
+func (m *Model) send(how delivery) {
+	if strings.HasSuffix(m.editor.Before(), `\`) { // what some terminals are set to send for Shift+Enter
+		m.editor.ReplaceBefore(1, "\n")
+		return
+	}
+	input := m.editor.Input()
+	text := input[0].Text
+	if text == "" {
+		return
+	}
+	m.editor.Clear()
+	m.history.Add(text)
+	m.store(func() error { return m.Host.Record(text) }, nil)
+	m.dispatch(input, how)
+}
+
+// dispatch runs a command of the console's or of the shell's, and gives anything else to the agent.
+func (m *Model) dispatch(input contract.Input, how delivery) {
+	m.transcript.Follow()
+	text := input[0].Text
+	if command, ok := strings.CutPrefix(text, "!"); ok && command != "" {
+		m.shell(strings.TrimSpace(command))
+		return
+	}
+	if line, ok := strings.CutPrefix(text, "/"); ok {
+		name := line[:strings.IndexFunc(line+" ", unicode.IsSpace)]
+		if command := m.program.Command(name); command != nil && command.Action != "" {
+			m.act(command, strings.TrimSpace(line[len(name):]))
+			return
+		}
+	}
+	if m.state.NoModel != "" {
+		m.editor.Restore(input)
+		m.signIn("")
+		return
+	}
+	m.do(task(operation(how, contract.InputParams{Input: input}), true, func(_ contract.Queued, err error) {
+		if err != nil {
+			m.editor.Restore(input)
+			m.fail(err)
+		}
+	}))
+}
+
+func (m *Model) shell(command string) {
+	if m.working() {
+		m.editor.Restore(contract.Text("!" + command))
+	}
+	chore(m, "Running", contract.Shell, contract.ShellParams{Command: command}, nil)
+}
+
+// interrupt stops all work. Messages that were waiting return to the editor.
+func (m *Model) interrupt() {
+	call(m, contract.Abort, contract.None{}, func(waiting []contract.Queued) {
+		for _, queued := range slices.Backward(waiting) {
+			m.editor.Restore(queued.Input)
+		}
+	})
+}
+
+// takeBack returns the last waiting message to the editor, unless the agent has taken it first.
+func (m *Model) takeBack() {
+	m.do(task(operation(contract.Dequeue, contract.IDParams{}), true, func(queued contract.Queued, err error) {
+		if err != nil {
+			m.say("No message is waiting")
+			return
+		}
+		m.editor.Restore(queued.Input)
+	}))
+}

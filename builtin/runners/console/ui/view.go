@@ -1,0 +1,99 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"indus/builtin/runners/console/cells"
+	"indus/builtin/runners/console/keymap"
+)
+
+const (
+	roomyRows      = 12 // below this the header and the lists above the editor give way
+	completionRows = 8
+)
+
+// layout is where the transcript was last drawn.
+type layout struct {
+	origin cells.Point
+	rows   int
+}
+
+// Draw paints the console on a grid of any size.
+func (m *Model) Draw(grid *cells.Grid) {
+	margin := min(grid.Width/40, 1)
+	width, roomy := max(grid.Width-2*margin, 1), grid.Height >= roomyRows
+
+	var above []cells.Row
+	if roomy {
+		above = []cells.Row{m.header(width), {}}
+	}
+	box, cursor := m.box(width, max(grid.Height-len(above)-4, 1)).Frame(width)
+	var lists []cells.Row
+	if roomy {
+		lists = m.lists(width, (grid.Height-len(above)-len(box)-2)*2/3)
+	}
+	below := slices.Concat(lists, []cells.Row{m.status(width)}, box, []cells.Row{m.footer(width)})
+	if len(below) >= grid.Height { // the conversation matters more than the status
+		below = below[1:]
+	}
+
+	room := max(grid.Height-len(above)-len(below), 0)
+	taken := m.drawOffice(grid, max(len(above)-1, 0), room)
+	m.layout = layout{cells.Point{X: margin, Y: len(above) + taken}, room - taken}
+	middle := m.transcript.View(width, m.layout.rows, m.spin())
+	if m.transcript.Empty() {
+		middle = m.home(width, m.layout.rows)
+	}
+	bottom := m.layout.origin.Y + m.layout.rows
+	grid.Draw(cells.Point{X: margin}, width, above...)
+	grid.Draw(m.layout.origin, width, middle...)
+	grid.Draw(cells.Point{X: margin, Y: bottom}, width, below...)
+	if cursor != nil {
+		grid.Cursor = &cells.Point{X: margin + cursor.X, Y: bottom + len(below) - 1 - len(box) + cursor.Y}
+	}
+}
+
+// box returns whatever has the keys: a question, a panel or the editor.
+func (m *Model) box(width, height int) cells.Box {
+	inside := cells.Inside(width)
+	if question := m.questions.first(); question != nil {
+		box := question.Box(m.keys, inside, height)
+		if m.now.Before(m.questions.ready) {
+			box.Ink, box.Hint = cells.Border, cells.Row{}
+		}
+		return box
+	}
+	if m.panel != nil {
+		return m.panel.Box(m.keys, inside, height)
+	}
+
+	box, hint := cells.Box{Ink: cells.Border}, "Ask anything · / commands · @ files · ! shell"
+	switch {
+	case strings.HasPrefix(m.editor.Text(), "!"):
+		box.Ink, box.Title = cells.Accent, cells.Line(cells.Accent.Bold("Shell"))
+	case m.activity.turn && m.editor.Empty():
+		hint = "Type to steer the agent"
+	case m.activity.turn:
+		box.Hint = cells.Line(cells.Faint.Span(keymap.Hints(m.keys.Hint(keymap.Submit, "steers"), m.keys.Hint(keymap.Queue, "queues"))))
+	}
+	box.Rows, box.Cursor = m.editor.Prompt(cells.Accent.Decor("› "), hint, inside, max(height/2, 1))
+	return box
+}
+
+// lists returns what stands above the editor: completions, or else the todos and the queue.
+func (m *Model) lists(width, height int) []cells.Row {
+	var rows []cells.Row
+	switch {
+	case height < 2 || m.questions.first() != nil || m.panel != nil:
+	case m.completion.open():
+		rows = cells.Indent(m.completion.list.View(width-4, min(completionRows, height-1)), cells.Space(2), cells.Space(2))
+	default:
+		rows = slices.Concat(m.todos(width), m.queue(width))
+		rows = rows[max(len(rows)-(height-1), 0):]
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return append([]cells.Row{{}}, rows...)
+}
