@@ -1,0 +1,142 @@
+package plain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"indus/builtin/runners/console/report"
+	"indus/builtin/runners/console/words"
+	"indus/engine/ansi"
+	"indus/engine/contract"
+)
+
+// handle runs one input. Quitting is io.EOF.
+func (c *console) handle(ctx context.Context, input contract.Input) error {
+	text := input[0].Text
+	if command, ok := strings.CutPrefix(text, "!"); ok {
+		result, err := await(ctx, c, contract.Shell, contract.ShellParams{Command: command})
+		if err == nil {
+			c.printer.line(result.Output)
+		}
+		return err
+	}
+	var action string
+	name, args, _ := strings.Cut(text, " ")
+	if name, ok := strings.CutPrefix(name, "/"); ok && c.host.Program().Command(name) != nil {
+		action = c.host.Program().Command(name).Action
+	}
+	if handled, err := c.act(ctx, action, strings.TrimSpace(args)); handled {
+		return err
+	}
+	outcome, err := await(ctx, c, contract.Submit, contract.InputParams{Input: input})
+	if err == nil && action != "" {
+		c.printer.line(outcome.Text)
+	}
+	return err
+}
+
+// act runs an action that the session cannot run by itself, or whose answer reads better another way.
+func (c *console) act(ctx context.Context, action, args string) (handled bool, err error) {
+	switch {
+	case action == "quit":
+		err = io.EOF
+	case action == "help":
+		c.printer.line(report.Commands(c.host.Program().Commands.All()).String())
+	case action == "trust":
+		err = c.trust(ctx)
+	case action == string(contract.Tree):
+		err = c.tree(ctx)
+	case action == string(contract.Briefing):
+		err = tabulate(ctx, c, contract.Briefing, report.Context)
+	case action == string(contract.ListJobs):
+		err = tabulate(ctx, c, contract.ListJobs, report.Jobs)
+	case args != "":
+		return false, nil
+	case action == string(contract.Resume):
+		err = c.resume(ctx)
+	case action == string(contract.SetAgent):
+		err = tabulate(ctx, c, contract.Agents, report.Named)
+	case action == string(contract.SetMode):
+		err = tabulate(ctx, c, contract.Modes, report.Named)
+	default:
+		return false, nil
+	}
+	return true, err
+}
+
+func tabulate[Answer any](ctx context.Context, c *console, op contract.Operation[contract.None, Answer], table func(Answer) report.Table) error {
+	answer, err := await(ctx, c, op, contract.None{})
+	if err == nil {
+		c.printer.line(table(answer).String())
+	}
+	return err
+}
+
+func (c *console) resume(ctx context.Context) error {
+	sessions, err := await(ctx, c, contract.Sessions, contract.ListParams{Limit: 20})
+	if err != nil || len(sessions) == 0 {
+		c.printer.line("There is no session to resume.")
+		return err
+	}
+	var labels, ids []string
+	for _, session := range sessions {
+		labels = append(labels, cmp.Or(session.Title, session.ID)+", "+words.Ago(session.Updated, time.Now()))
+		ids = append(ids, session.ID)
+	}
+	id, err := c.choose(ctx, labels, ids)
+	if err != nil {
+		return err
+	}
+	state, err := await(ctx, c, contract.Resume, contract.SessionParams{Session: id})
+	if err == nil {
+		c.printer.line("Resumed " + cmp.Or(state.Title, state.Session) + ".")
+	}
+	return err
+}
+
+// tree offers the agent's messages as points to go on from.
+func (c *console) tree(ctx context.Context) error {
+	nodes, err := await(ctx, c, contract.Tree, contract.None{})
+	if err != nil {
+		return err
+	}
+	labels, ids := []string{"the start"}, []string{"0"}
+	for _, node := range nodes {
+		if node.Role == contract.RoleAssistant {
+			labels, ids = append(labels, "after: "+node.Preview), append(ids, fmt.Sprint(node.ID))
+		}
+	}
+	answer, err := c.choose(ctx, labels, ids)
+	id, notNumber := strconv.ParseUint(answer, 10, 64)
+	if err != nil || notNumber != nil {
+		return err
+	}
+	_, err = await(ctx, c, contract.Branch, contract.EntryParams{Entry: contract.EntryID(id)})
+	return err
+}
+
+func (c *console) trust(ctx context.Context) error {
+	program := c.host.Program()
+	if len(program.Held) == 0 || program.Trusted {
+		c.printer.line("Nothing in this repository is held.")
+		return nil
+	}
+	for _, part := range program.Held {
+		source := ansi.Reveal(strings.ReplaceAll(part.Source, "\r\n", "\n"))
+		c.printer.line(fmt.Sprintf("%s: %s, at %s:%d\n%s", part.Address, part.Reason, part.Range.Filename, part.Range.Start.Line, source))
+	}
+	answer, err := c.readAnswer(ctx, "Trust this repository? yes or no: ")
+	if err != nil || yesOrNo[strings.ToLower(answer)] != contract.AnswerOnce {
+		return err
+	}
+	if err := c.host.Trust(program.TrustHash); err != nil {
+		return err
+	}
+	_, err = await(ctx, c, contract.Reload, contract.None{})
+	return err
+}
