@@ -34,6 +34,7 @@ type body struct {
 	extent  hcl.Range // all of it
 	last    *file     // of the last declaration
 	extends []string  // the blocks that it starts from, farthest first
+	skill   *Skill    // of the command that carries one
 	faulty  bool      // something in it was refused, so what it lacks is no news
 }
 
@@ -140,6 +141,14 @@ func (a *attribute) prior() *attribute {
 		return nil
 	}
 	return a.under.attributes[a.name]
+}
+
+// replaced is prior, if the attribute goes on to use it through super.
+func (a *attribute) replaced() *attribute {
+	if !slices.Contains(a.named("super"), a.name) {
+		return nil
+	}
+	return a.prior()
 }
 
 // visit calls see for each node of one type in a syntax tree.

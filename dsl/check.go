@@ -98,7 +98,7 @@ func (d *decoder) checkLate(a *attribute) bool {
 			ok = d.checkTraversal(use, d.typeOf(root, a.named(root))) && ok
 		}
 	}
-	if prior := a.prior(); prior != nil && slices.Contains(a.named("super"), a.name) {
+	if prior := a.replaced(); prior != nil {
 		ok = d.checkLate(prior) && ok
 	}
 	if !ok {

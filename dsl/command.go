@@ -19,7 +19,7 @@ func (c *Command) fields() []field {
 		text("hint", &c.Hint, "The arguments that it takes, shown while typing."),
 		late("prompt", &c.Prompt, aString(), inSession|seesArgs, "What it says to the model.").alone(),
 		reference("agent", &c.Agent, "agent", "Who answers the prompt, in place of the session's agent."),
-		text("workflow", &c.Workflow, "A workflow that it runs.").alone(),
+		reference("workflow", &c.Workflow, "workflow", "A workflow that it runs.").alone(),
 		primitive("action", &c.Action, func(p Primitives) []string { return p.Actions }, "An operation, or something that only the console does.").alone(),
 	}
 }

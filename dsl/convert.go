@@ -69,6 +69,25 @@ func ctyList[T any](items []T, convert func(T) cty.Value) cty.Value {
 	return cty.ListVal(list)
 }
 
+func ctyMap(items map[string]string) cty.Value {
+	if len(items) == 0 {
+		return cty.MapValEmpty(cty.String)
+	}
+	values := make(map[string]cty.Value, len(items))
+	for key, item := range items {
+		values[key] = ctyString(item)
+	}
+	return cty.MapVal(values)
+}
+
+// orNull returns the value of a JSON text, or null if it is none.
+func orNull(data json.RawMessage) cty.Value {
+	if v, err := fromJSON(data, nil); err == nil && len(data) > 0 {
+		return v
+	}
+	return cty.NullVal(cty.DynamicPseudoType)
+}
+
 // fromJSON returns the value of a JSON text, with each string passed through
 // edit when that is not nil. No text at all is an empty object.
 func fromJSON(data json.RawMessage, edit func(string) string) (cty.Value, error) {

@@ -98,6 +98,13 @@ func (l *loader) warnf(place hcl.Range, summary, format string, args ...any) {
 	l.report(diag)
 }
 
+// quietly drops what do reports, for work on blocks that have been checked already.
+func (l *loader) quietly(do func()) {
+	before := len(l.diags)
+	do()
+	l.diags = l.diags[:before]
+}
+
 // takeDiagnostics hands over what has been reported: in order, each once, with its source line.
 func (l *loader) takeDiagnostics() hcl.Diagnostics {
 	diags := l.diags

@@ -15,8 +15,8 @@ type environment struct {
 	late func(root string, members []string) (cty.Value, error)
 	// dry makes env() unknown, for a check of what may run elsewhere.
 	dry bool
-	// read, when it is set, is told of each file that the evaluation asks for.
-	read func(path string)
+	// note, when it is set, is told of each path that a function is given.
+	note func(function, path string)
 }
 
 // value evaluates an attribute that is not late. It is unknown after an error.

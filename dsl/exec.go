@@ -63,10 +63,18 @@ func (e *Exec) require(d *decoder) {
 // settle anchors the folder of a decoded program.
 func (e *Exec) settle(d *decoder) {
 	e.root = d.in.Root
-	if e.Dir != "" {
-		e.Dir = resolve(e.Dir, cmp.Or(d.anchorOf("dir"), d.in.Root), d.in.Home)
-	} else {
+	if e.Dir == "" {
 		e.Dir = cmp.Or(d.anchorOf("run"), d.anchorOf("shell"))
+		return
+	}
+	declaring := d.body.attributes["dir"].file
+	base := cmp.Or(declaring.anchor(), d.in.Root)
+	if pkg := declaring.layer.pkg; pkg != nil {
+		base = pkg.Folder
+	}
+	e.Dir = resolve(e.Dir, base, d.in.Home)
+	if declaring.layer.pkg != nil && !within(declaring.mount.real(base), declaring.mount.real(e.Dir)) {
+		d.errorf(d.at("dir"), "Invalid value", "This folder is outside its package.")
 	}
 }
 

@@ -92,11 +92,11 @@ func (f *file) function(name string, env environment) (function.Function, bool) 
 	case "env":
 		return f.envFunction(env), true
 	case "abspath":
-		return f.pathFunction(env, cty.String, func(path string) (cty.Value, error) { return ctyString(path), nil }), true
+		return f.pathFunction(name, env, cty.String, func(path string) (cty.Value, error) { return ctyString(path), nil }), true
 	case "fileexists":
-		return f.pathFunction(env, cty.Bool, func(path string) (cty.Value, error) { return cty.BoolVal(f.mount.isFile(path)), nil }), true
+		return f.pathFunction(name, env, cty.Bool, func(path string) (cty.Value, error) { return cty.BoolVal(f.mount.isFile(path)), nil }), true
 	case "file":
-		return f.pathFunction(env, cty.String, func(path string) (cty.Value, error) {
+		return f.pathFunction(name, env, cty.String, func(path string) (cty.Value, error) {
 			data, err := f.mount.read(path)
 			return ctyString(strings.ToValidUTF8(string(data), "\uFFFD")), err
 		}), true
@@ -128,17 +128,15 @@ func (f *file) envFunction(env environment) function.Function {
 }
 
 // pathFunction makes a function of a path that is relative to the declaring file.
-func (f *file) pathFunction(env environment, returns cty.Type, do func(path string) (cty.Value, error)) function.Function {
+func (f *file) pathFunction(name string, env environment, returns cty.Type, do func(path string) (cty.Value, error)) function.Function {
 	return newFunction(parameters(cty.String, "path"), returns, func(args []cty.Value) (cty.Value, error) {
 		written := goString(args[0])
 		path := resolve(written, filepath.Dir(f.path), f.in.Home)
-		if env.read != nil {
-			env.read(path)
+		if env.note != nil {
+			env.note(name, path)
 		}
-		if f.layer.refuse != nil {
-			if reason := f.layer.refuse(path); reason != "" {
-				return cty.NilVal, fmt.Errorf("cannot read %s: it is %s", written, reason)
-			}
+		if reason := f.refusal(path); reason != "" && (name != "abspath" || f.layer.pkg != nil) {
+			return cty.NilVal, fmt.Errorf("cannot use %s: it is %s", written, reason)
 		}
 		v, err := do(path)
 		if err != nil {

@@ -33,7 +33,7 @@ func (l Late) Map(scope Scope) (map[string]string, error) {
 // Uses reports whether the attribute reads a member of a late name, such as
 // "branch" of "workspace", so that a caller can skip finding out what nothing reads.
 func (l Late) Uses(root, name string) bool {
-	for a := l.attribute; a != nil; a = a.prior() {
+	for a := l.attribute; a != nil; a = a.replaced() {
 		for _, use := range a.uses {
 			if used, ok := member(use, 1); use.RootName() == root && (used == name || !ok) {
 				return true
@@ -101,6 +101,10 @@ func aList() yield {
 
 func aMap() yield {
 	return yield{"map", func(v cty.Value) bool { return isMap(v.Type()) }, cty.EmptyObjectVal}
+}
+
+func aCollection() yield {
+	return yield{"list or map", func(v cty.Value) bool { return isList(v.Type()) || isMap(v.Type()) }, cty.EmptyTupleVal}
 }
 
 func anything() yield {

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -12,8 +13,10 @@ import (
 // layer is a set of files in which a name may be declared once.
 type layer struct {
 	kind   Layer
-	depth  int    // its place among the layers; lazy bundled files come first, at zero
-	folder string // of a repo layer: the folder that it belongs to
+	depth  int      // its place among the layers; lazy bundled files come first, at zero
+	folder string   // of a repo layer: the folder that it belongs to
+	pkg    *Package // that it comes from, if any
+	places places   // of the files that are adopted just before it
 	files  []*file
 	blocks []*body
 	locals map[string]*attribute
@@ -23,14 +26,36 @@ type layer struct {
 	refuse func(path string) string
 }
 
+// sibling returns an empty layer with the same standing.
+func (l *layer) sibling() *layer { return &layer{kind: l.kind, folder: l.folder, pkg: l.pkg} }
+
 // file is one source of declarations.
 type file struct {
-	in     *Input
-	layer  *layer
-	mount  mount
-	path   string
-	name   string // as diagnostics show it
-	source []byte
+	in      *Input
+	layer   *layer
+	mount   mount
+	path    string
+	name    string // as diagnostics show it
+	source  []byte
+	adopted bool // it is in another agent's format
+}
+
+// refusal says why what is declared in this file may not read another, or returns "".
+func (f *file) refusal(path string) string {
+	switch pkg := f.layer.pkg; {
+	case pkg != nil && !within(f.mount.real(pkg.Folder), f.mount.real(path)):
+		return "outside its package"
+	case f.layer.refuse != nil:
+		return f.layer.refuse(path)
+	}
+	return ""
+}
+
+func (f *file) read() ([]byte, error) {
+	if reason := f.refusal(f.path); reason != "" {
+		return nil, errors.New("it is " + reason)
+	}
+	return f.mount.read(f.path)
 }
 
 // bundleRoot is the folder that bundled files appear to be in.
@@ -42,7 +67,7 @@ func (l *loader) findLayers() []*layer {
 	for _, fsys := range l.in.Bundled {
 		l.addFolder(bundled, mount{bundleRoot, fsys}, bundleRoot)
 	}
-	system, user := &layer{kind: System}, &layer{kind: User}
+	system, user := &layer{kind: System}, &layer{kind: User, places: placesIn(l.in.Home, l.in.UserDir)}
 	l.addFolder(system, mount{}, l.in.SystemDir)
 	l.addFolder(user, mount{}, l.in.UserDir)
 	layers := []*layer{bundled, system, user}
@@ -52,6 +77,10 @@ func (l *loader) findLayers() []*layer {
 		l.addIfThere(shared, filepath.Join(folder, ".indus.hcl"))
 		if dir := filepath.Join(folder, ".indus"); dir != l.in.UserDir {
 			l.addFolder(shared, l.repo(), dir)
+			shared.places = placesIn(folder, dir)
+		}
+		if folder == l.in.Home { // those files are the user's
+			shared.places = places{}
 		}
 		l.addIfThere(local, filepath.Join(folder, ".indus.local.hcl"))
 		layers = append(layers, shared, local)
@@ -102,12 +131,15 @@ func (l *loader) addIfThere(to *layer, path string) {
 	}
 }
 
-func (l *loader) addFile(to *layer, m mount, path string) *file {
+func (l *loader) addFile(to *layer, m mount, path string) {
+	to.files = append(to.files, l.newFile(to, m, path))
+}
+
+func (l *loader) newFile(to *layer, m mount, path string) *file {
 	f := &file{in: &l.in, layer: to, mount: m, path: path, name: path}
 	if to.kind == Repo || to.kind == CommandLine {
 		f.name = l.display(path)
 	}
-	to.files = append(to.files, f)
 	l.files[f.name] = f
 	return f
 }

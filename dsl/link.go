@@ -17,16 +17,20 @@ type compiler struct {
 	merging  []address // the chain of extends that is being followed
 }
 
-// link gathers the declarations of each name. keep, when it is not nil,
-// returns as much of a declaration as applies, or nil.
-func (l *loader) link(keep func(*body) *body) *compiler {
-	c := &compiler{
+func (l *loader) newCompiler() *compiler {
+	return &compiler{
 		loader: l, declared: map[string]map[string][]*body{},
 		withheld: map[address]bool{}, awake: map[string]bool{}, memo: map[mergeKey]*body{},
 	}
+}
+
+// link gathers the declarations of each name. keep, when it is not nil,
+// returns as much of a declaration as applies, or nil.
+func (l *loader) link(keep func(*body) *body) *compiler {
+	c := l.newCompiler()
 	for _, layer := range l.layers {
 		for _, b := range layer.blocks {
-			if layer.kind != Bundled {
+			if layer.kind != Bundled && !b.file.adopted {
 				c.wake(b.kind)
 			}
 			at, ok := c.home(b)

@@ -20,6 +20,9 @@ func Load(in Input) (*Program, hcl.Diagnostics) {
 	if !l.unparsed { // else whatever that file declares would be reported as missing
 		program = l.link(nil).compile()
 	}
+	if !l.diags.HasErrors() {
+		program = l.applyTrust(program)
+	}
 	diags := l.takeDiagnostics()
 	if diags.HasErrors() {
 		return nil, diags
@@ -53,6 +56,7 @@ type loader struct {
 	in       Input
 	kinds    []*kind
 	layers   []*layer
+	packages []Package
 	lazy     map[string]*layer
 	files    map[string]*file // by the name that diagnostics show
 	diags    hcl.Diagnostics
@@ -76,13 +80,18 @@ func newLoader(in Input) *loader {
 func (l *loader) gather() {
 	l.layers = l.findLayers()
 	l.read(l.layers...)
+	if l.checkRequires(); l.unparsed {
+		return
+	}
+	l.addPackages()
+	l.checkRequires()
+	l.adoptAll()
 	for _, flag := range l.in.Flags {
 		l.layers = append(l.layers, l.flagLayer(flag))
 	}
 	for i, layer := range l.layers {
 		layer.depth = i + 1
 	}
-	l.checkRequires()
 }
 
 func (l *loader) kind(name string) *kind {
@@ -108,6 +117,7 @@ func (c *compiler) compile() *Program {
 	for _, k := range kinds(p) {
 		k.compile(c)
 	}
+	p.Skills = c.skills()
 	for _, layer := range c.layers {
 		for _, f := range layer.files {
 			p.Files = append(p.Files, File{Path: f.path, Layer: layer.kind})

@@ -83,7 +83,9 @@ func (c *compiler) parent(at address, extends *attribute, depth int) *body {
 	}
 	parent := c.merged(target, depth)
 	switch {
-	case parent == nil && !c.withheld[target]:
+	case parent == nil && c.withheld[target]:
+		c.heldName(extends.expr.Range(), target)
+	case parent == nil:
 		c.unknownName(extends.expr.Range(), []string{target.kind}, target.name)
 	case parent != nil && len(parent.extends) == maxNesting:
 		c.errorf(extends.place, "Nested too deeply", "Blocks extend one another more than %d deep.", maxNesting)

@@ -38,7 +38,7 @@ func (l *loader) read(layers ...*layer) {
 }
 
 func (f *file) parse() (*hclsyntax.Body, hcl.Diagnostics) {
-	source, err := f.mount.read(f.path)
+	source, err := f.read()
 	if err != nil {
 		return nil, hcl.Diagnostics{errorAt(wholeFile(f.name), "Unreadable file", "This file cannot be read: %s.", err)}
 	}

@@ -8,6 +8,8 @@
 //	layer.go    find the files of each layer
 //	parse.go    parse them, within the limits
 //	declare.go  match each block against its schema
+//	package.go  add the layers of packages
+//	adopted.go  add those of files in other agents' formats
 //	merge.go    lay each declaration over those before it
 //	decode.go   evaluate the result into Go values, and check it
 //	hold.go     set aside what needs trust, and merge and decode again
@@ -40,8 +42,10 @@ type Program struct {
 	Tests       Set[Test]
 	Themes      Set[Theme]
 	Tools       Set[Tool]
+	Workflows   Set[Workflow]
 
 	Rules        []*Rule // of every layer; a name may repeat across layers
+	Packages     []Package
 	Skills       []Skill
 	Instructions []Document
 	Held         []Held // the parts of repo layers that need trust
@@ -50,7 +54,9 @@ type Program struct {
 	Warnings     hcl.Diagnostics
 	Files        []File // those in effect, earliest layer first
 
-	compiler *compiler // kept for what is compiled or explained later
+	compiler     *compiler // of every layer, held or not, for Explain
+	holder       *holder
+	instructions *instructionReader
 }
 
 // Layer is the kind of place that a block came from. Later layers win.
@@ -80,14 +86,6 @@ func (b *Block) header() *Block { return b }
 type File struct {
 	Path  string `json:"path"`
 	Layer Layer  `json:"layer"`
-}
-
-// Held is a part of a repo layer that applies only once it is trusted.
-type Held struct {
-	Address string // such as "hook.gofmt" or "agent.fixer.verify.tests"
-	Reason  string
-	Source  string
-	Range   hcl.Range
 }
 
 // Document is a file of prose for the model.

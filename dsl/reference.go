@@ -17,7 +17,9 @@ func reference(name string, to *string, kind, doc string) field {
 		if *to == "" || !d.checkNames(a, *to) || !d.checksNames(a, kind) || d.dormant {
 			return
 		}
-		if b := d.merged(address{kind, *to}, anyDepth); b != nil && !d.isEnabled(b) {
+		if b := d.merged(address{kind, *to}, anyDepth); b == nil {
+			d.heldName(a.expr.Range(), address{kind, *to})
+		} else if !d.isEnabled(b) {
 			d.errorf(a.expr.Range(), "Disabled block", "%s is disabled at %s.", b.address(), Where(b.attributes["enabled"].place))
 		}
 	}}
@@ -106,6 +108,10 @@ func (c *compiler) unknownName(place hcl.Range, kinds []string, name string) {
 	}
 	slices.Sort(known)
 	c.errorf(place, "Unknown "+kinds[0], "There is no %s %q.%s", kinds[0], name, suggestOrList(name, known))
+}
+
+func (c *compiler) heldName(place hcl.Range, at address) {
+	c.errorf(place, "Not trusted", "%s is held until this repository is trusted. Run `indus trust`, or pass --trust.", at)
 }
 
 // placeOf returns where a string is written in the attribute, or else where all of it is.

@@ -10,6 +10,8 @@ type Scope struct {
 	Args       string          // a command's arguments, as typed
 	Event      HookEvent
 	Invocation InvocationFacts
+	Steps      map[string]StepResult // the steps of a workflow that have ended
+	Each       Each
 
 	// Credential is called only for the credentials that an expression names.
 	Credential func(name string) (string, error)

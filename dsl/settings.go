@@ -138,7 +138,7 @@ func (i *Insight) fields() []field {
 		text("file", &i.File, "A file to append spans to."),
 		value("endpoint", &i.Endpoint, "URL", readURL, "An OTLP/HTTP collector."),
 		late("headers", &i.Headers, aMap(), inSession|seesCredential, "Headers sent to it."),
-		share("sample", &i.Sample, "The share of turns that are traced.").or("1"),
+		share("sample", &i.Sample, "The share of runs that are traced.").or("1"),
 	}
 }
 

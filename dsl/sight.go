@@ -57,7 +57,9 @@ func lateType(root string, members []string) cty.Type {
 	switch sightOf(root) {
 	case seesEvent:
 		return blank.Event.value(cty.DynamicVal).Type()
-	case seesLine, seesResult, seesStep, seesEach:
+	case seesResult:
+		return testResultType()
+	case seesLine, seesStep, seesEach:
 		return cty.DynamicPseudoType
 	}
 	v, _ := blank.value(root, members)
@@ -94,6 +96,10 @@ func (s Scope) value(root string, members []string) (cty.Value, error) {
 		return s.Event.value(args), nil
 	case seesInvocation:
 		return s.Invocation.value(), nil
+	case seesStep:
+		return s.steps(members)
+	case seesEach:
+		return cty.ObjectVal(map[string]cty.Value{"key": ctyString(s.Each.Key), "value": orNull(s.Each.Value)}), nil
 	case seesCredential:
 		return s.credentials(members)
 	}

@@ -18,12 +18,6 @@ type Test struct {
 	Asserts []Assert
 }
 
-// Assert is a condition on a test's result.
-type Assert struct {
-	Condition    Late
-	ErrorMessage Late
-}
-
 func (t *Test) fields() []field {
 	return []field{
 		reference("agent", &t.Agent, "agent", "The agent under test: by default that of the settings."),
@@ -43,11 +37,4 @@ func readFiles(v cty.Value) (map[string]string, error) {
 		}
 	}
 	return files, err
-}
-
-func (a *Assert) fields() []field {
-	return []field{
-		late("condition", &a.Condition, aBool(), inSession|seesResult, "It must hold.").must(),
-		late("error_message", &a.ErrorMessage, aString(), inSession|seesResult, "What to say when it does not."),
-	}
 }

@@ -10,11 +10,10 @@ import (
 func Nearest(name string, among []string) string { return nearest(name, among) }
 
 func nearest[T ~string](name string, among []T) string {
-	fold := strings.NewReplacer("-", "", "_", "")
-	typed := []rune(strings.ToLower(fold.Replace(name)))
+	typed := []rune(fold(name))
 	best, least := "", min(3, (len(typed)+1)/3)+1
 	for _, candidate := range among {
-		meant := []rune(strings.ToLower(fold.Replace(string(candidate))))
+		meant := []rune(fold(string(candidate)))
 		if len(typed)-len(meant) >= least || len(meant)-len(typed) >= least {
 			continue
 		}
@@ -23,6 +22,11 @@ func nearest[T ~string](name string, among []T) string {
 		}
 	}
 	return best
+}
+
+// fold drops what people and models spell in many ways: case, "_" and "-".
+func fold(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
 }
 
 // slips counts the letters added, dropped, changed or swapped between two words.

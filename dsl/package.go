@@ -1,0 +1,218 @@
+package dsl
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Package is a folder of .hcl files, with skills, commands and agents in
+// folders of those names. It is a layer of its own, just before the one that
+// declares it, and is trusted as that one is.
+//
+// An installer gets the declarations from Packages, puts the files of each one
+// that is Fetched at Folder, and pins it by writing HashPackage of them into its
+// block. Pinning changes Folder: see PackageFolder.
+type Package struct {
+	Block
+	Source  string
+	Ref     string
+	Hash    string // as HashPackage returns it; empty when it is not pinned
+	Fetched bool   // it comes from git; otherwise Source is a folder, used where it is
+	Folder  string // absolute
+	File    string // the file that declares it, absolute
+}
+
+func (p *Package) fields() []field {
+	return []field{
+		value("source", &p.Source, "string", readSource, "A git URL, or a folder, from the declaring file.").must(),
+		value("ref", &p.Ref, "string", readSource, "The commit, tag or branch to fetch."),
+		value("hash", &p.Hash, "string", readHash, "The hash that its files must have, as `indus install` writes it."),
+	}
+}
+
+func (p *Package) finish(d *decoder) {
+	source := d.body.attributes["source"]
+	if source == nil {
+		return
+	}
+	p.File = d.body.last.path
+	host, _, hasColon := strings.Cut(p.Source, ":")
+	p.Fetched = p.Ref != "" || strings.Contains(p.Source, "://") || hasColon && strings.Contains(host, "@")
+	p.Folder = resolve(p.Source, filepath.Dir(source.file.path), d.in.Home)
+	if p.Fetched {
+		p.Folder = PackageFolder(d.in.PackageDir, *p)
+	}
+}
+
+// PackageFolder returns where a fetched package lies: under its hash, or without one under its source and ref.
+func PackageFolder(packageDir string, p Package) string {
+	name := sha256.Sum256([]byte(cmp.Or(p.Hash, p.Source+"\n"+p.Ref)))
+	return filepath.Join(packageDir, hex.EncodeToString(name[:12]))
+}
+
+// readSource keeps what git will be given from being taken for an option.
+func readSource(v cty.Value) (string, error) {
+	source, err := readFilled(v)
+	if err == nil && strings.HasPrefix(source, "-") {
+		err = errors.New(`must not begin with "-"`)
+	}
+	return source, err
+}
+
+const hashPrefix = "sha256:"
+
+func readHash(v cty.Value) (string, error) {
+	written, _ := readText(v)
+	digits, ok := strings.CutPrefix(written, hashPrefix)
+	if sum, err := hex.DecodeString(digits); !ok || err != nil || len(sum) != sha256.Size {
+		return "", mismatch(`"sha256:" and 64 hex digits`, v)
+	}
+	return strings.ToLower(written), nil
+}
+
+// HashPackage returns the hash of a package's files: their paths and contents,
+// and where its links point. It leaves out .git, and refuses more than 64 MiB or 10,000 files.
+func HashPackage(files fs.FS) (string, error) {
+	digest, bytes, count := sha256.New(), int64(0), 0
+	err := fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == ".git" && entry.IsDir():
+			return fs.SkipDir
+		case entry.Type() == fs.ModeSymlink:
+			target, err := fs.ReadLink(files, path)
+			writeFields(digest, path, "link", target)
+			return err
+		case entry.Name() == ".git" || !entry.Type().IsRegular():
+			return nil
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if bytes, count = bytes+info.Size(), count+1; bytes > 64<<20 || count > 10_000 {
+			return errors.New("it has more than 64 MiB or 10,000 files")
+		}
+		content, err := fs.ReadFile(files, path)
+		writeFields(digest, path, "file", string(content))
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return hashPrefix + hex.EncodeToString(digest.Sum(nil)), nil
+}
+
+// Packages returns the packages that the layers declare, whether or not they
+// are fetched. It compiles nothing else, so it works where Load would say to run `indus install`.
+func Packages(in Input) ([]Package, hcl.Diagnostics) {
+	l := newLoader(in)
+	l.layers = l.findLayers()
+	l.read(l.layers...)
+	l.declarePackages()
+	return l.packages, l.takeDiagnostics()
+}
+
+func packageKind(p *Program, doc string) *kind {
+	return &kind{name: "package", doc: doc, schema: topSchema[Package](labelledForm), compile: func(c *compiler) {
+		p.Packages = c.packages
+	}}
+}
+
+// declarePackages decodes the package blocks, and returns the layer that last
+// declares each. A repository's never merge into others, whose trust they would get.
+func (l *loader) declarePackages() []*layer {
+	var merged []*body
+	for _, layer := range l.layers {
+		for _, b := range layer.blocks {
+			if b.kind != "package" || !l.checkPlain(b) {
+				continue
+			}
+			i := slices.IndexFunc(merged, func(earlier *body) bool {
+				return earlier.name == b.name && (earlier.file.layer.kind == Repo) == (layer.kind == Repo)
+			})
+			if i < 0 {
+				merged = append(merged, b)
+			} else {
+				merged[i] = overlay(merged[i], b)
+			}
+		}
+	}
+	var owners []*layer
+	for _, b := range merged {
+		before := len(l.diags)
+		if p := decodeTop[Package](l.newCompiler(), b); p != nil && len(l.diags) == before && p.Source != "" {
+			l.packages, owners = append(l.packages, *p), append(owners, b.last.layer)
+		}
+	}
+	return owners
+}
+
+func (l *loader) checkPlain(b *body) bool {
+	for _, a := range b.inOrder() {
+		if _, ok := a.constant(); !ok || a.name == "extends" {
+			l.errorf(a.place, "Invalid value", "A package is read before all else, so it takes plain values only, and extends nothing.")
+			return false
+		}
+	}
+	return true
+}
+
+// addPackages reads each package into a layer before the one that declares it.
+func (l *loader) addPackages() {
+	for i, owner := range l.declarePackages() {
+		p, m := &l.packages[i], mount{}
+		if owner.kind == Repo && !p.Fetched {
+			m = l.repo()
+		}
+		if problem := p.verify(m); problem != "" {
+			l.errorf(p.Range, "Package not ready", "package.%s %s", p.Name, problem)
+			l.unparsed = true
+			continue
+		}
+		layer := owner.sibling()
+		layer.pkg, layer.places = p, placesIn("", p.Folder)
+		l.addFolder(layer, m, p.Folder)
+		l.read(layer)
+		for _, b := range layer.blocks {
+			if b.kind == "package" {
+				l.errorf(b.place, "Package in a package", "A package cannot declare another.")
+			}
+		}
+		l.layers = slices.Insert(l.layers, slices.Index(l.layers, owner), layer)
+	}
+}
+
+// verify says what is wrong with the package's folder, or returns "".
+func (p *Package) verify(m mount) string {
+	switch there := m.isDir(p.Folder); {
+	case !there && p.Fetched:
+		return "is declared but not fetched. Run `indus install`."
+	case !there:
+		return "is not there: " + p.Folder + " is no folder."
+	case p.Hash == "":
+		return ""
+	}
+	files := os.DirFS(p.Folder)
+	if name, ok := m.inner(p.Folder); ok {
+		files, _ = fs.Sub(m.fsys, name) // inner gives a valid name
+	}
+	switch sum, err := HashPackage(files); {
+	case err != nil:
+		return "cannot be read: " + err.Error() + "."
+	case sum != p.Hash:
+		return "does not match its hash: its files have " + sum + ". Run `indus install` to fetch it again, or `indus update` to accept the change."
+	}
+	return ""
+}
