@@ -164,7 +164,7 @@ func TestTheHashCoversWhatIsHeldAndNoMore(t *testing.T) {
 		return mustLoad(t, in).TrustHash
 	}
 	first := hash("", "")
-	for old, replacement := range map[string]string{"Kind.": "Curt.", "unused = 1": "unused = 2", "echo": "rm", "\n": "\r\n", "on = ": "# why\non    = "} {
+	for old, replacement := range map[string]string{"Kind.": "Curt.", "unused = 1": "unused = 2", "echo": "rm", "\n": "\r\n", "stdin = ": "# why\nstdin    = "} {
 		if hash(old, replacement) != first {
 			t.Errorf("changing %q asks again", old)
 		}
