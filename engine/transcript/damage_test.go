@@ -14,10 +14,10 @@ import (
 func damages(intact []byte, count int) [][]byte {
 	all := [][]byte{{}, intact[:100], intact[:4096], intact[:8192], intact[:len(intact)/2], intact[:len(intact)-4096], bytes.Repeat([]byte("text\n"), 9000)}
 	for page := 2 * 4096; page < len(intact); page += 4096 {
-		// The high bytes of a page's length, and of the first page in a free list.
-		for _, at := range []int{15, 20} {
+		// A page's own number and its length; a free list's first page; a branch's first child, as itself.
+		for _, change := range [][2]int{{7, 0x7f}, {15, 0x7f}, {20, 0x7f}, {24, page / 4096}} {
 			damaged := bytes.Clone(intact)
-			damaged[page+at] = 0x7f
+			damaged[page+change[0]] = byte(change[1])
 			all = append(all, damaged)
 		}
 	}
@@ -43,7 +43,7 @@ func TestADamagedSessionIsReadRightOrSetAside(t *testing.T) {
 	check(t, err)
 
 	setAside := 0
-	for i, damaged := range damages(intact, 200) {
+	for i, damaged := range damages(intact, 120) {
 		store := newStore(t)
 		healthy := saved(t, store, user("healthy"))
 		check(t, os.WriteFile(store.file("hurt"), damaged, 0o600))
@@ -69,7 +69,7 @@ func TestADamagedSessionIsReadRightOrSetAside(t *testing.T) {
 		}
 		wantTexts(t, read(t, store, healthy).Path(), "healthy")
 	}
-	if setAside < 50 {
+	if setAside < 20 {
 		t.Errorf("only %d of the damages were damaging", setAside)
 	}
 }

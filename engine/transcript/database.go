@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
-	"slices"
 	"syscall"
 	"time"
 
@@ -74,28 +73,4 @@ func classify(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w: %w", ErrDamaged, err)
-}
-
-// checkPages makes sure that every page, used or free, ends within the file.
-// Reading looks at neither a page's length nor the free list, but a commit
-// trusts both. bbolt's own Check is no use here: it can crash the process.
-func checkPages(tx *bolt.Tx) error {
-	pages, free := int(tx.Size())/tx.DB().Info().PageSize, tx.DB().Stats().FreePageN
-	for id := 2; id < pages; id++ {
-		page, err := tx.Page(id)
-		if err != nil {
-			return err
-		}
-		if page.Type == "free" {
-			free--
-			continue
-		}
-		if id += page.OverflowCount; id >= pages || !slices.Contains([]string{"leaf", "branch", "freelist"}, page.Type) {
-			return fmt.Errorf("%w: page %d is not what it should be", ErrDamaged, page.ID)
-		}
-	}
-	if free != 0 {
-		return fmt.Errorf("%w: its list of free pages is wrong", ErrDamaged)
-	}
-	return nil
 }

@@ -23,8 +23,8 @@ const (
 	entryBucket   = "entries" // by ID
 )
 
-// errUnwritten is a file whose first commit has not come, or never came.
-var errUnwritten = fmt.Errorf("%w: it is empty", ErrDamaged)
+// errNoBucket is also what a file shows whose first commit has not come.
+var errNoBucket = fmt.Errorf("%w: it holds no session", ErrDamaged)
 
 // header is all that is known of a session without reading its entries.
 type header struct {
@@ -83,11 +83,13 @@ func extendSession(path string, head header, records []record) error {
 func checkSession(path string, entries int) error {
 	return withDatabase(path, toChange, func(db *bolt.DB) error {
 		return db.View(func(tx *bolt.Tx) error {
-			last := entryKey(contract.EntryID(entries))
-			if bucket := tx.Bucket([]byte(entryBucket)); bucket == nil || bucket.Get(last) == nil {
+			if err := checkPages(tx); err != nil {
+				return err
+			}
+			if bucket := tx.Bucket([]byte(entryBucket)); bucket == nil || bucket.Get(entryKey(contract.EntryID(entries))) == nil {
 				return fmt.Errorf("%w: its keys are out of order", ErrDamaged)
 			}
-			return checkPages(tx)
+			return nil
 		})
 	})
 }
@@ -95,7 +97,7 @@ func checkSession(path string, entries int) error {
 func put(tx *bolt.Tx, head header, records []record) error {
 	session, entries := tx.Bucket([]byte(sessionBucket)), tx.Bucket([]byte(entryBucket))
 	if session == nil || entries == nil {
-		return errUnwritten
+		return errNoBucket
 	}
 	entries.FillPercent = 1 // keys only rise, so a page that is left behind may as well be full
 	for _, record := range records {
@@ -110,16 +112,16 @@ func put(tx *bolt.Tx, head header, records []record) error {
 	return session.Put(record.key, record.sealed())
 }
 
-// viewSession calls view with a session's header and the bucket of its entries.
-func viewSession(path string, view func(header, *bolt.Bucket) error) error {
+// viewSession calls view with a session's header, in the transaction that read it.
+func viewSession(path string, view func(header, *bolt.Tx) error) error {
 	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
-		return errUnwritten
+		return errNoBucket
 	}
 	return withDatabase(path, toRead, func(db *bolt.DB) error {
 		return db.View(func(tx *bolt.Tx) error {
-			session := tx.Bucket([]byte(sessionBucket))
-			if session == nil {
-				return errUnwritten
+			session, err := openBucket(tx, sessionBucket)
+			if err != nil {
+				return err
 			}
 			record, err := unseal([]byte(headerKey), session.Get([]byte(headerKey)))
 			if err != nil {
@@ -131,13 +133,13 @@ func viewSession(path string, view func(header, *bolt.Bucket) error) error {
 			} else if err != nil {
 				return err
 			}
-			return view(head, tx.Bucket([]byte(entryBucket)))
+			return view(head, tx)
 		})
 	})
 }
 
 func readHeader(path string) (head header, err error) {
-	err = viewSession(path, func(found header, _ *bolt.Bucket) error {
+	err = viewSession(path, func(found header, _ *bolt.Tx) error {
 		head = found
 		return nil
 	})
@@ -147,8 +149,12 @@ func readHeader(path string) (head header, err error) {
 // readRecords copies a session out of its file, so that its owner is not kept
 // waiting while it is decoded. With ErrDamaged come the records before the damage.
 func readRecords(path string) (head header, records []record, err error) {
-	err = viewSession(path, func(found header, entries *bolt.Bucket) error {
+	err = viewSession(path, func(found header, tx *bolt.Tx) error {
 		head = found
+		entries, err := openBucket(tx, entryBucket)
+		if err != nil {
+			return err
+		}
 		cursor := entries.Cursor()
 		for _, value := cursor.First(); len(records) < head.Info.Entries; _, value = cursor.Next() {
 			record, err := unseal(entryKey(contract.EntryID(len(records)+1)), value)

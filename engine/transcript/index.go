@@ -86,6 +86,9 @@ func (s *Store) listIndexed(query Query) (infos []contract.SessionInfo, err erro
 
 // refresh replaces the rows that cannot be trusted, and returns their new contents.
 func (s *Store) refresh(db *bolt.DB, found contents) ([]contract.SessionInfo, error) {
+	if err := db.View(checkPages); err != nil {
+		return nil, err
+	}
 	tx, err := db.Begin(true)
 	if err != nil {
 		return nil, err
@@ -110,9 +113,6 @@ func (s *Store) refresh(db *bolt.DB, found contents) ([]contract.SessionInfo, er
 	fresh := s.describeAll(unknown)
 	if !isNew && len(stale)+len(fresh) == 0 {
 		return nil, nil
-	}
-	if err := checkPages(tx); err != nil {
-		return nil, err
 	}
 	for _, key := range stale {
 		if err := rows.Delete(key); err != nil {

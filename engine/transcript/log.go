@@ -127,10 +127,9 @@ func (l *Log) write(next header, records []record) error {
 	if !l.saved || errors.Is(err, ErrDamaged) || errors.Is(err, fs.ErrNotExist) {
 		err = l.writeWhole(next, records)
 	}
-	if err != nil {
+	if l.checked = err == nil; err != nil {
 		return fmt.Errorf("cannot save the session in %s: %w", l.store.dir, err)
 	}
-	l.checked = true
 	return nil
 }
 
