@@ -38,6 +38,7 @@ func everyKind() []contract.Entry {
 		{Reversal: &contract.Reversal{Checkpoint: 7, Redo: true, Restored: []string{"menu.go"}, Conflicts: []string{"go.sum"}, Notes: []string{"a note"}}},
 		{Spend: &contract.Spend{Model: "local/tiny", CostUSD: 0.5}},
 		{Compaction: &contract.Compaction{Pruned: 4, Through: 2, Summary: "The menu is being fixed.", Before: 900, After: 300}},
+		{Opening: &contract.Opening{Date: "2026-01-02", Branch: "main", Entries: []string{"menu.go"}}},
 	}
 	for i := range entries {
 		entries[i].ID, entries[i].Parent = contract.EntryID(i+1), contract.EntryID(i)
@@ -64,7 +65,7 @@ func TestASessionOfFormat1StillOpensAndGoesOn(t *testing.T) {
 		t.Errorf("info = %+v", info)
 	}
 	check(t, log.Append(user("years later")))
-	if path := read(t, store, "f1").Path(); len(path) != 11 || path[10].ID != 12 {
+	if path := read(t, store, "f1").Path(); len(path) != 12 || path[11].ID != 13 {
 		t.Errorf("after an append the path is %+v", path)
 	}
 }

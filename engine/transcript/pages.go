@@ -127,7 +127,7 @@ func (s *survey) visit(id uint64) (kind uint16) {
 		return 0
 	}
 	kind = order.Uint16(page[8:])
-	count, last := uint64(order.Uint16(page[10:])), id+uint64(order.Uint32(page[12:]))
+	last := id + uint64(order.Uint32(page[12:]))
 	if last >= pages {
 		s.flawed, last = true, id
 	}
@@ -138,41 +138,44 @@ func (s *survey) visit(id uint64) (kind uint16) {
 	if kind == freelistPage {
 		return kind
 	}
-	if kind != branchPage && kind != leafPage || pageHeaderSize+count*elementSize > s.size {
-		s.flawed, count = true, min(count, (s.size-pageHeaderSize)/elementSize)
-	}
-
-	for _, child := range s.elements(kind == leafPage, count, (last-id+1)*s.size) {
+	for _, child := range s.elements(page, (last-id+1)*s.size) {
 		s.visitNode(child)
 	}
 	return kind
 }
 
-// elements checks those of the page in the buffer against its length, and returns its children.
-func (s *survey) elements(isLeaf bool, count, length uint64) (children []uint64) {
-	page, order := s.buffer, binary.NativeEndian
-	if !isLeaf {
+// elements checks those of a page, of which start is the beginning, against its length. It returns the page's children.
+func (s *survey) elements(start []byte, length uint64) (children []uint64) {
+	order := binary.NativeEndian
+	kind, count := order.Uint16(start[8:]), uint64(order.Uint16(start[10:]))
+	if kind != leafPage {
 		count = max(count, 1) // bbolt follows the first without asking
 	}
+	if most := uint64(len(start)-pageHeaderSize) / elementSize; count > most || kind != leafPage && kind != branchPage {
+		s.flawed, count = true, min(count, most)
+	}
 	for at := uint64(pageHeaderSize); at < pageHeaderSize+count*elementSize; at += elementSize {
-		field := func(n uint64) uint64 { return uint64(order.Uint32(page[at+4*n:])) }
-		if !isLeaf { // an offset, a key's size and a page's number
-			children = append(children, order.Uint64(page[at+8:]))
+		field := func(n uint64) uint64 { return uint64(order.Uint32(start[at+4*n:])) }
+		if kind != leafPage { // an offset, a key's size and a page's number
+			children = append(children, order.Uint64(start[at+8:]))
 			s.flawed = s.flawed || at+field(0)+field(1) > length
 			continue
 		}
 		// Flags, an offset, and the sizes of a key and a value.
 		value := at + field(1) + field(2)
 		end := value + field(3)
-		s.flawed = s.flawed || end > length || field(0)&bucketFlag != 0 && (end > s.size || !isBucket(page[value:end]))
+		if end > length || field(0)&bucketFlag != 0 && (end > uint64(len(start)) || !s.isBucket(start[value:end])) {
+			s.flawed = true
+		}
 	}
 	return children
 }
 
-// isBucket reports whether a value names a root page, or else holds a leaf.
-func isBucket(value []byte) bool {
-	if len(value) == bucketHeaderSize {
-		return binary.NativeEndian.Uint64(value) != 0
+// isBucket reports whether a value names a root page, or else holds a leaf of its own.
+func (s *survey) isBucket(value []byte) bool {
+	if len(value) < bucketHeaderSize+pageHeaderSize {
+		return len(value) == bucketHeaderSize && binary.NativeEndian.Uint64(value) != 0
 	}
-	return len(value) >= bucketHeaderSize+pageHeaderSize && binary.NativeEndian.Uint16(value[bucketHeaderSize+8:]) == leafPage
+	leaf := value[bucketHeaderSize:]
+	return len(s.elements(leaf, uint64(len(leaf)))) == 0
 }
