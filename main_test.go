@@ -1,9 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"go/parser"
 	"go/token"
+	"io"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +16,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"indus/engine/process"
 )
 
 func TestMain(m *testing.M) {
@@ -35,7 +41,13 @@ func TestScripts(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "witness": witness},
+		Condition: func(name string) (bool, error) {
+			if name != "sandbox" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return process.CanSandbox(), nil
+		},
 	})
 }
 
@@ -51,6 +63,20 @@ func exits(script *testscript.TestScript, negated bool, args []string) {
 	if got != "exit status "+args[0] {
 		script.Fatalf("got %s, want exit status %s", got, args[0])
 	}
+}
+
+// witness starts a server on loopback, at $WITNESS, that adds each request's path to witness.log.
+func witness(script *testscript.TestScript, _ bool, _ []string) {
+	log, err := os.OpenFile(filepath.Join(script.Getenv("WORK"), "witness.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	script.Check(err)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintln(io.MultiWriter(log, w), "saw", r.URL.Path)
+	}))
+	script.Defer(func() {
+		server.Close()
+		log.Close()
+	})
+	script.Setenv("WITNESS", server.URL)
 }
 
 func within(dir string, roots ...string) bool {

@@ -33,9 +33,9 @@ func (e *Engine) bind(program *dsl.Program) *binding {
 	for _, provider := range program.Providers.All() {
 		keyVariables = append(keyVariables, provider.KeyEnv...)
 	}
-	supervisor := process.New(process.Options{Dirs: config.Dirs, HideEnv: keyVariables})
-
-	catalog := newCatalog(program, config, e.workspace, supervisor)
+	var catalog *models.Catalog
+	supervisor := process.New(process.Options{Dirs: config.Dirs, HideEnv: keyVariables, Secrets: func() []string { return catalog.Secrets() }})
+	catalog = newCatalog(program, config, e.workspace, supervisor)
 	scope := dsl.Scope{Workspace: WorkspaceFacts(e.workspace)}
 	scope.Credential = catalog.Credential
 

@@ -5,12 +5,14 @@ deck "all" { tools = ["*"] }
 agent "build" {
   description = "Makes changes and checks them."
   prompt      = file("prose/build.md")
+  sprite      = "build"
   tools       = [deck.all]
 }
 
 agent "plan" {
   description = "Studies the code and proposes a plan, changing nothing."
   prompt      = file("prose/plan.md")
+  sprite      = "plan"
   mode        = mode.plan
   tools       = [deck.survey, tool.bash, tool.task, tool.question, tool.web_fetch]
 }
@@ -18,6 +20,7 @@ agent "plan" {
 agent "explore" {
   description = "Finds things in the code and reports where they are."
   prompt      = file("prose/explore.md")
+  sprite      = "explore"
   role        = "subagent"
   mode        = mode.plan
   tools       = [deck.survey]
@@ -26,6 +29,7 @@ agent "explore" {
 agent "review" {
   description = "Looks for faults in a change, without touching it."
   prompt      = file("prose/review.md")
+  sprite      = "review"
   role        = "both"
   mode        = mode.plan
   tools       = [deck.survey, tool.bash]
@@ -34,6 +38,7 @@ agent "review" {
 agent "refactor" {
   description = "Restructures code and keeps its behaviour."
   prompt      = file("prose/refactor.md")
+  sprite      = "refactor"
   role        = "both"
   tools       = [deck.authoring]
 }

@@ -2,6 +2,7 @@ settings {
   agent  = agent.build
   mode   = mode.auto
   theme  = "dusk"
+  office = "loft"
   motion = "full"
 
   compaction {

@@ -135,7 +135,11 @@ func (s *Session) reverse(redo bool) (contract.Reversal, error) {
 			stack, verb, prompt, apply = undone, "redo", "redone", store.Redo
 		}
 		if len(stack) == 0 {
-			return contract.Reversal{}, marked{fmt.Errorf("there is nothing to %s", verb), contract.ErrNotFound}
+			var caveat string
+			if c.workspace.GitDir == "" && !redo {
+				caveat = "; outside a git repository, undo covers only what the file tools changed"
+			}
+			return contract.Reversal{}, marked{fmt.Errorf("there is nothing to %s%s", verb, caveat), contract.ErrNotFound}
 		}
 		top := stack[len(stack)-1]
 		reversal, err := apply(ctx, *top.Checkpoint)
