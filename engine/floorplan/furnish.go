@@ -2,7 +2,6 @@ package floorplan
 
 import (
 	"image"
-	"slices"
 
 	"indus/dsl"
 )
@@ -59,99 +58,15 @@ func (f *furnisher) furnish() bool {
 	middle := image.Rect(0, f.Wall, width, f.Size.Y)
 	if len(f.office.Nooks) > 0 && width >= side+2*desk.X+doorAisle {
 		middle.Min.X = side
-		f.column(1, side-1)
+		f.column(2, side)
 	}
 	if len(f.office.Nooks) > 0 && width >= 4*widestSide+2*desk.X && !f.Packed {
 		middle.Max.X = width - side
-		f.column(middle.Max.X+1, width-1)
+		f.column(middle.Max.X, width-2)
 	}
 	f.pods(middle, desk)
 	f.decorate(middle)
 	return true
-}
-
-// pods fills an area with as many desks as leave an aisle between each two or three.
-func (f *furnisher) pods(area image.Rectangle, desk image.Point) {
-	entrance, aisle := doorAisle, min(max(area.Dx()/11, narrowestAisle), doorAisle)
-	podsFor := func(across int) int { return max(across/2, 1) }
-	if f.Packed {
-		entrance, aisle = narrowestAisle, narrowestAisle
-		podsFor = func(across int) int { return (across + 2) / 3 }
-	}
-	needed := func(across int) int { return entrance + across*desk.X + (podsFor(across)-1)*aisle }
-	across := 1
-	for needed(across+1) <= area.Dx() {
-		across++
-	}
-	count, spare := podsFor(across), max(area.Dx()-needed(across), 0)
-	extra := max(spare-narrowestAisle, 0) / (count + 1)
-	bases := f.rows(desk.Y + headroom)
-	// Carpets with a sliver of floor between them look like a mistake, so close pods share one.
-	shared := aisle+extra < 12
-	first := area.Min.X + entrance + extra
-	right := first - aisle - extra
-	for pod := range count {
-		left := right + aisle + extra
-		seats := across*(pod+1)/count - across*pod/count
-		right = left + seats*desk.X
-		runs := [][]int{bases}
-		if middle := len(bases) / 2; !shared && pod%3 == 1 && pod < count-1 && len(bases) > 3 && len(f.office.Nooks) > 0 {
-			runs = [][]int{bases[:middle], bases[middle+1:]}
-			f.nook(image.Rect(left-3, bases[middle-1]+6, right+3, bases[middle]+4), bases[middle-1]+4)
-		}
-		for _, run := range runs {
-			if !shared {
-				f.carpet(left, right, run, desk.Y)
-			}
-			for _, base := range run {
-				f.pod(image.Rect(left, base-desk.Y, right, base), seats)
-			}
-		}
-	}
-	if shared {
-		f.carpet(first, right, bases, desk.Y)
-	}
-	slices.SortStableFunc(f.Desks, func(a, b Desk) int { return a.Area.Max.Y - b.Area.Max.Y })
-	for row, base := range bases {
-		f.Perches = append(f.Perches, Spot{At: image.Pt((area.Min.X+first)/2-1, base-2)})
-		plant := f.pick(f.office.Plants, row+1)
-		if room := area.Max.X - right - plant.Size().X; room >= -1 && (area.Max.X == f.Size.X || room > narrowestAisle) {
-			f.Things = append(f.Things, standing(plant, right+min(room/2+1, 4), base-1))
-		}
-	}
-}
-
-func (f *furnisher) carpet(left, right int, bases []int, deskHeight int) {
-	area := image.Rect(left-3, max(bases[0]-deskHeight, f.Wall+2), right+3, bases[len(bases)-1]+4)
-	f.Rugs = append(f.Rugs, Rug{f.sprite(f.office.Carpet), area})
-}
-
-// rows spreads rows of desks down the floor, and returns the base of each. A base is even, to line up with text.
-func (f *furnisher) rows(pitch int) []int {
-	pitch += pitch % 2
-	first := min(f.Wall+wallLane+4, f.Size.Y)
-	if !f.Packed && f.Size.Y > 3*pitch {
-		first, pitch = first+4, pitch+3
-	}
-	count := 1 + (f.Size.Y-first)/pitch
-	slack := f.Size.Y - first - (count-1)*pitch
-	bases := make([]int, count)
-	for row := range bases {
-		bases[row] = (first + row*pitch + slack*(row+1)/(count+1)) &^ 1
-	}
-	return bases
-}
-
-func (f *furnisher) pod(area image.Rectangle, seats int) {
-	for seat := range seats {
-		turn := len(f.Desks)
-		desk := standing(f.pick(f.office.Desks, turn), area.Min.X+seat*area.Dx()/seats, area.Max.Y)
-		at := desk.Area.Size().Div(2)
-		if desk.Sprite.Seat != nil {
-			at = *desk.Sprite.Seat
-		}
-		f.Desks = append(f.Desks, Desk{desk, Spot{At: desk.Area.Min.Add(at)}})
-	}
 }
 
 // column stacks nooks from the wall down. The first needs less floor, since it backs on to the wall.
@@ -180,7 +95,6 @@ func (f *furnisher) nook(area image.Rectangle, base int) {
 	f.line(nook.Back, area, base, f.Size.Y)
 	f.line(nook.Front, area.Inset(2), area.Max.Y-3, area.Max.Y-base-2)
 	f.Nooks = append(f.Nooks, area)
-	f.Perches = append(f.Perches, Spot{At: image.Pt(area.Max.X-4, base+5)})
 }
 
 // line stands as many of the sprites as fit side by side, centred in an area.
@@ -209,7 +123,7 @@ func (f *furnisher) decorate(middle image.Rectangle) {
 	f.Door = Spot{At: image.Pt(centre, f.Wall), Entry: image.Pt(centre, f.Wall+1)}
 	f.Flat = append(f.Flat, door, standing(mat, centre-mat.Size().X/2, f.Wall+mat.Size().Y))
 
-	const margin, dado = 2, 5
+	const margin, dado = 4, 5
 	window := f.sprite(f.office.Window)
 	pane := max(window.Size().X-2*window.Border, 1)
 	left, right := door.Area.Max.X+1, middle.Max.X

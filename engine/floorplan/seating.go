@@ -58,15 +58,20 @@ func (p *Plan) best(floor int, taken map[Place]bool, score func(desk int) int) (
 	return best, found
 }
 
-// elbowRoom is the distance to the nearest desk in use, up to what leaves room for a few subagents.
+// elbowRoom scores a desk by the distance to the nearest in use, up to what leaves room for a few subagents.
+// Once there is no such room, the desks beside those who came first are kept free longest.
 func (p *Plan) elbowRoom(place Place, taken map[Place]bool) int {
-	nearest := 3 * p.Desks[place.Desk].Area.Dx()
+	ample := 2 * p.Desks[place.Desk].Area.Dx()
+	nearest := ample
 	for other := range p.Desks {
 		if taken[Place{place.Floor, other}] {
 			nearest = min(nearest, p.apart(place.Desk, other))
 		}
 	}
-	return nearest
+	if nearest == ample {
+		return math.MaxInt
+	}
+	return nearest*len(p.Desks) + place.Desk
 }
 
 func (p *Plan) apart(a, b int) int { return distance(p.Desks[a].Seat.At, p.Desks[b].Seat.At) }

@@ -1,8 +1,6 @@
 package halfblock
 
 import (
-	"image/color"
-
 	"github.com/gdamore/tcell/v2"
 
 	"indus/engine/pixel"
@@ -67,28 +65,4 @@ func styleOf(style pixel.Style, colours int) tcell.Style {
 		return plain
 	}
 	return plain.Foreground(Nearest(style.Ink, colours)).Background(Nearest(style.Paper, colours))
-}
-
-// Nearest returns a colour for a terminal with so many. With 256 it picks from the fixed 240: the first
-// 16 are whatever the user's scheme made them.
-func Nearest(colour color.RGBA, colours int) tcell.Color {
-	if colours != 256 {
-		return tcell.NewRGBColor(int32(colour.R), int32(colour.G), int32(colour.B))
-	}
-	step := func(part uint8) (index int, level uint8) {
-		if part < 48 {
-			return 0, 0
-		}
-		index = max(1, (int(part)-35)/40)
-		return index, uint8(55 + 40*index)
-	}
-	red, r := step(colour.R)
-	green, g := step(colour.G)
-	blue, b := step(colour.B)
-	shade := min(23, max(0, (int(colour.R)+int(colour.G)+int(colour.B))/3-3)/10)
-	grey := uint8(8 + 10*shade)
-	if pixel.Distance(colour, color.RGBA{R: grey, G: grey, B: grey}) < pixel.Distance(colour, color.RGBA{R: r, G: g, B: b}) {
-		return tcell.PaletteColor(232 + shade)
-	}
-	return tcell.PaletteColor(16 + 36*red + 6*green + blue)
 }

@@ -14,6 +14,7 @@ const (
 	lampReach   = 19
 	deskReach   = 17
 	screenReach = 12
+	bodyReach   = 11 // nobody is left in the dark
 )
 
 // backdrop is all that changes only with the hour: the shell of the room, its shadows and its light.
@@ -53,7 +54,7 @@ func (s *Stage) paintBackdrop(hour dsl.Light) *backdrop {
 		}
 	}
 	for _, nook := range plan.Nooks {
-		light.Pool(nook.Min.Add(image.Pt(nook.Dx()/2, 2)), nook.Dx()*5/8, dimmed(hour.Lamps, 70))
+		light.Pool(nook.Min.Add(image.Pt(nook.Dx()/2, nook.Dy()/4)), max(nook.Dx()*5/8, lampReach), dimmed(hour.Lamps, 85))
 	}
 	light.Pool(plan.Door.At.Sub(image.Pt(0, 5)), deskReach, dimmed(hour.Lamps, 60))
 	return &backdrop{hour, canvas, light}

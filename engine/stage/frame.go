@@ -168,6 +168,7 @@ func (f *frame) addPerson(one *actor) {
 			f.layers = append(f.layers, layer{part.picture, part.at, depth, outline})
 		}
 	}
+	f.light.Pool(feet.Sub(image.Pt(0, 5)), bodyReach, dimmed(f.hour.Lamps, 75))
 	f.canvas.Fill(image.Rect(area.Min.X+2, depth, area.Max.X-1, depth+2), shadow)
 	signs, foremost := f.named(f.office.Signs), f.size.Y
 	if signs.sprite.Animation(sign) != nil {
@@ -195,6 +196,7 @@ func (f *frame) addPet() {
 	picture := f.play(f.named(f.office.Pet), animation, 0)
 	picture.Mirrored = heading.X < 0
 	f.stand(picture, feet, feet.Y)
+	f.light.Pool(feet.Sub(image.Pt(0, 3)), bodyReach, dimmed(f.hour.Lamps, 50))
 }
 
 // label writes two lines on the front of an agent's own desk, where no other's can reach.

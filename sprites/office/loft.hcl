@@ -21,7 +21,7 @@ office "loft" {
   # Nooks fill the sides of the room in this order. What a nook has no room for is left out.
   nook "pantry" {
     floor = sprite.tiles
-    back  = [sprite.fridge, sprite.coffee_bar, sprite.sink, sprite.cooler]
+    back  = [sprite.fridge, sprite.coffee_bar, sprite.sink, sprite.snake_plant]
     front = [sprite.cafe_table, sprite.flowers]
   }
 

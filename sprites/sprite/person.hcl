@@ -1,12 +1,12 @@
-# The default person. Keys: h H j hair, s S r skin, c C a clothes, p trousers, k eyes and shoes, w a mug.
+# The default person. Keys: h H j hair, s S r e skin, c C a clothes, p trousers, k eyes and shoes, w a mug.
 # Light comes from the left, so the capital, the shade, is on the right.
 
 sprite "person" {
   palette = {
     h = "#4a3230", H = "#35222a", j = "#6b4a3f"
-    s = "#ffd9b8", S = "#e8b394", r = "#f7ad9a"
+    s = "#ffd9b8", S = "#e8b394", r = "#f7ad9a", e = "#b07a66"
     c = "#e0584c", C = "#b03e42", a = "#fbf3e4", p = "#34477d"
-    k = "#2a2135", w = "#fbf3e4"
+    k = "#2a2135", w = "#8fe0f0"
   }
 
   variety "hair" {
@@ -25,10 +25,10 @@ sprite "person" {
 
   variety "skin" {
     palettes = [
-      { s = "#ffd9b8", S = "#e8b394", r = "#f7ad9a" },
-      { s = "#f2bf94", S = "#d69b74", r = "#eb9c80" },
-      { s = "#d49a6a", S = "#b37a52", r = "#d4825f" },
-      { s = "#a96f4a", S = "#8a5539", r = "#ad6045" },
+      { s = "#ffd9b8", S = "#e8b394", r = "#f7ad9a", e = "#b07a66" },
+      { s = "#f2bf94", S = "#d69b74", r = "#eb9c80", e = "#9a6650" },
+      { s = "#d49a6a", S = "#b37a52", r = "#d4825f", e = "#7d4e38" },
+      { s = "#a96f4a", S = "#8a5539", r = "#ad6045", e = "#573424" },
     ]
   }
 
@@ -139,7 +139,7 @@ sprite "person" {
       .hhjjhhhH. .hhjjhhhH. .hhjjhhhH. .hhjjhhhH.
       .hhhhhshH. .hhhhhshH. .hhhhhshH. .hhhhhshH.
       .hsssssSH. .hsksskSH. .hsksskSH. .hsssssSH.
-      .sskssksS. .sssssssS. .sssssssS. .ssSssSsS.
+      .sskssksS. .sssssssS. .sssssssS. .ssessesS.
       ..rssssss. ..rssssss. ..rssssss. ..rssssss.
       ..ccaacsS. ..ccaacsS. ..ccaacsS. ..ccaacsS.
       .ccccccCC. .ccccccCC. .ccccccCC. .ccccccCC.
@@ -153,18 +153,18 @@ sprite "person" {
   animation "wait" {
     frame = "375ms"
     sheet = <<-PX
-      ..hhhhhh.. ..hhhhhh..
-      .hhjjhhhH. .hhjjhhhH.
-      shhhhhshH. .hhhhhshH.
-      shsssssSH. shsssssSH.
-      csskssksS. ssskssksS.
-      c.rsSSsr.. c.rsSSsr..
-      .cccaacC.. .cccaacC..
-      ..ccccccC. ..ccccccC.
-      ..cccccCS. ..cccccCS.
-      ..pppppp.. ..pppppp..
-      ..pp..pp.. ..pp..pp..
-      ..kk..kk.. ..kk..kk..
+      ...hhhhhh... ...hhhhhh...
+      ..hhjjhhhH.. ..hhjjhhhH..
+      sshhhhhshH.. ..hhhhhshH..
+      sshsssssSH.. sshsssssSH..
+      .csskssksS.. sssskssksS..
+      .ccrsSSsr... .ccrsSSsr...
+      ..cccaacC... ..cccaacC...
+      ...ccccccC.. ...ccccccC..
+      ...cccccCS.. ...cccccCS..
+      ...pppppp... ...pppppp...
+      ...pp..pp... ...pp..pp...
+      ...kk..kk... ...kk..kk...
     PX
   }
 
@@ -176,7 +176,7 @@ sprite "person" {
       .hhjjhhhH.
       .hhhhhshH.
       .hsssssSH.
-      .sSSssSSS.
+      .seesseeS.
       ..rssssr..
       .cccccccC.
       ..cssssC..
@@ -192,7 +192,7 @@ sprite "person" {
       .hhjjhhhH. .hhjjhhhH. .hhjjhhhH.
       .hhhhhshH. .hhhhhshH. .hhhhhshH.
       .hsssssSH. .hsssssSH. .hsssssSH.
-      .sskssksS. .sskssksS. .ssSssSsS.
+      .sskssksS. .sskssksS. .ssessesS.
       ..rssssr.. ..rssssr.. ..rsswwr..
       ..ccaacC.. ..ccaacC.. ..ccawwS..
       .ccccccww. .ccccccww. .ccccccCC.

@@ -1,7 +1,7 @@
 # The shell of the room. A sprite with a border is stretched: its rim stays, and its middle repeats.
 
 sprite "planks" {
-  palette = { A = "#a06f4c", B = "#9a6948", D = "#a67552", S = "#8c5d42" }
+  palette = { A = "#a87a50", B = "#a2754e", D = "#ad8056", S = "#956a46" }
 
   animation "idle" {
     sheet = <<-PX
@@ -43,7 +43,7 @@ sprite "tiles" {
 
 sprite "carpet" {
   border  = 2
-  palette = { A = "#487078", B = "#4d777e", D = "#5b8a8a", S = "#3b5c68" }
+  palette = { A = "#487a7e", B = "#4d8083", D = "#5f9692", S = "#38646c" }
 
   animation "idle" {
     sheet = <<-PX

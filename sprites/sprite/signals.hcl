@@ -155,11 +155,11 @@ sprite "signs" {
 
   animation "doze" {
     sheet = <<-PX
-      ...iiii
+      ..iiiii
       .....i.
       ....i..
-      ...iiii
-      .i.....
+      ...i...
+      ..iiiii
     PX
   }
 
