@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -78,19 +77,15 @@ func follow(ctx context.Context, session contract.Session) <-chan contract.Event
 
 // ask puts a question. A number picks that option, and any other text is the answer itself.
 func (c *console) ask(ctx context.Context, event contract.Event) error {
-	labels := slices.Clone(event.Options)
-	if asked := event.Permission; asked != nil {
-		c.printer.line(fmt.Sprintf("Allow %s? %s\n%s", event.Tool, words.Grounds(*asked), ansi.Reveal(asked.Subject)))
-		if event.Diff != "" {
-			c.printer.line(ansi.Reveal(strings.ReplaceAll(event.Diff, "\r\n", "\n")))
-		} else {
-			for _, arg := range words.Besides(event.Args, asked.Subject) {
-				c.printer.line(arg.Name + ": " + arg.Value)
-			}
+	labels := event.Options
+	if event.Kind == contract.AskPermission {
+		request := words.Permission(event)
+		c.printer.line("Allow " + event.Tool + "?\n" + request.Subject + "\n" + ansi.Reveal(strings.ReplaceAll(event.Diff, "\r\n", "\n")))
+		for _, detail := range request.Details {
+			c.printer.line(detail.Name + ": " + detail.Value)
 		}
-		for i, option := range labels {
-			labels[i] = words.Answer(option, asked.Grant)
-		}
+		c.printer.line("Why: " + request.Grounds + "\nGrant: " + request.Grant)
+		labels = request.Answers
 	} else {
 		c.printer.line(event.Prompt)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"indus/builtin/runners/console/report"
 	"indus/builtin/runners/console/words"
+	"indus/dsl"
 	"indus/engine/ansi"
 	"indus/engine/contract"
 )
@@ -128,7 +129,7 @@ func (c *console) trust(ctx context.Context) error {
 	}
 	for _, part := range program.Held {
 		source := ansi.Reveal(strings.ReplaceAll(part.Source, "\r\n", "\n"))
-		c.printer.line(fmt.Sprintf("%s: %s, at %s:%d\n%s", part.Address, part.Reason, part.Range.Filename, part.Range.Start.Line, source))
+		c.printer.line(fmt.Sprintf("%s: %s, at %s\n%s", part.Address, part.Reason, dsl.Where(part.Range), source))
 	}
 	answer, err := c.readAnswer(ctx, "Trust this repository? yes or no: ")
 	if err != nil || yesOrNo[strings.ToLower(answer)] != contract.AnswerOnce {

@@ -3,6 +3,7 @@ package panel
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"indus/builtin/runners/console/cells"
@@ -37,32 +38,34 @@ func Ask(event contract.Event) *Question {
 }
 
 func permission(q *Question, event contract.Event) {
-	asked := *cmp.Or(event.Permission, &contract.Permission{Subject: event.Prompt})
+	request := words.Permission(event)
 	q.Title, q.Own = "Allow "+event.Tool+"?", "No, and say what to do instead"
 	for i := range q.Options {
-		option := &q.Options[i]
-		option.Label = words.Answer(option.Value, asked.Grant)
-		option.Key = map[string]keymap.Action{contract.AnswerOnce: keymap.Allow, contract.AnswerDeny: keymap.Deny}[option.Value]
+		q.Options[i].Label = request.Answers[i]
+		q.Options[i].Key = map[string]keymap.Action{contract.AnswerOnce: keymap.Allow, contract.AnswerDeny: keymap.Deny}[q.Options[i].Value]
 	}
 	q.Body = func(width int) []cells.Row {
-		rows := cells.Wrap(width, cells.Muted.Span(words.Grounds(asked)))
+		field := func(name, value string) []cells.Row {
+			label := cells.Faint.Span(fmt.Sprintf("%-7s ", name))
+			indent := cells.Width(label.Text)
+			return cells.Indent(cells.Wrap(width-indent, cells.Muted.Span(value)), label, cells.Space(indent))
+		}
+		why := slices.Concat(field("why", request.Grounds), field("grant", request.Grant))
 		if event.Diff != "" {
 			files := diff.Parse(event.Diff)
 			changes, _ := diff.Rows(files, width, diff.All, len(files) > 1)
-			rows = append(rows, cells.Wrap(width, append([]cells.Span{cells.Plain.Bold(ansi.Reveal(asked.Subject)), cells.Space(2)}, diff.Tally(files...)...)...)...)
-			return append(rows, changes...)
+			title := cells.Line(cells.Plain.Bold(request.Subject), cells.Space(2)).Plus(diff.Tally(files...)...)
+			return slices.Concat(cells.Wrap(width, title.Spans...), why, changes)
 		}
 		language := ""
 		if event.Effect == string(dsl.Execute) {
 			language = "sh"
 		}
-		if asked.Subject != "" {
-			rows = append(rows, markdown.Code(language, ansi.Reveal(asked.Subject), width)...)
+		rows := markdown.Code(language, cmp.Or(request.Subject, event.Tool), width)
+		for _, detail := range request.Details {
+			rows = append(rows, field(detail.Name, detail.Value)...)
 		}
-		for _, arg := range words.Besides(event.Args, asked.Subject) {
-			rows = append(rows, cells.Wrap(width, cells.Faint.Span(arg.Name+": "), cells.Plain.Span(arg.Value))...)
-		}
-		return rows
+		return append(rows, why...)
 	}
 }
 
@@ -78,7 +81,7 @@ func Trust(held []dsl.Held) *Question {
 		Body: func(width int) []cells.Row {
 			rows := cells.Wrap(width, cells.Muted.Span("These parts of its configuration are held, since they could run programs or reach beyond it."))
 			for _, part := range held {
-				where := fmt.Sprintf("  %s · %s:%d", part.Reason, part.Range.Filename, part.Range.Start.Line)
+				where := "  " + part.Reason + " · " + dsl.Where(part.Range)
 				rows = append(rows, cells.Row{})
 				rows = append(rows, cells.Wrap(width, cells.Plain.Bold(ansi.Line(part.Address)), cells.Faint.Span(ansi.Clean(where)))...)
 				rows = append(rows, markdown.Code("terraform", ansi.Reveal(strings.ReplaceAll(part.Source, "\r\n", "\n")), width)...)

@@ -111,9 +111,10 @@ func (q *Question) Box(keys keymap.Map, width, height int) cells.Box {
 	if q.width != width {
 		q.body, q.width = q.Body(width), width
 	}
-	answers, cursor := q.answers(width)
-	if len(answers) > height-2 { // too cramped for all of them
-		answers, cursor = answers[q.selected:q.selected+1], nil
+	answers, cursor := q.answers(width, false)
+	if len(answers) > height-2 {
+		answers, cursor = q.answers(width, true)
+		answers = answers[:min(len(answers), max(height-2, 1))]
 	}
 	q.room = max(min(height-len(answers)-1, len(q.body)), 0)
 	gap := cells.Row{}
@@ -126,14 +127,15 @@ func (q *Question) Box(keys keymap.Map, width, height int) cells.Box {
 		rows = append(rows, gap)
 	}
 	if cursor != nil {
-		cursor.Y += len(rows)
+		cursor.Y = len(rows) + min(cursor.Y, len(answers)-1)
 	}
 	box := frame(q.Title, append(rows, answers...), cursor, keys.Hint(keymap.Submit, "answers"), keys.Hint(keymap.Cancel, q.Exit))
 	box.Ink, box.Title.Spans[0].Style.Ink = cells.Warning, cells.Warning
 	return box
 }
 
-func (q *Question) answers(width int) (rows []cells.Row, cursor *cells.Point) {
+// answers lays out the options, or with brief only the selected one.
+func (q *Question) answers(width int, brief bool) (rows []cells.Row, cursor *cells.Point) {
 	number := func(i int) cells.Span {
 		if i == q.selected {
 			return cells.Accent.Bold(fmt.Sprintf("› %d ", i+1))
@@ -141,13 +143,18 @@ func (q *Question) answers(width int) (rows []cells.Row, cursor *cells.Point) {
 		return cells.Faint.Span(fmt.Sprintf("  %d ", i+1))
 	}
 	for i, option := range q.Options {
-		row := cells.Line(number(i), cells.Plain.Span(ansi.Line(option.Label))).Clip(width)
-		if i == q.selected {
-			row = row.Fill(width, cells.Selection)
+		if brief && i != q.selected {
+			continue
 		}
-		rows = append(rows, row)
+		label := cells.Wrap(width-4, cells.Plain.Span(ansi.Line(option.Label)))
+		for _, row := range cells.Indent(label, number(i), cells.Space(4)) {
+			if i == q.selected {
+				row = row.Fill(width, cells.Selection)
+			}
+			rows = append(rows, row)
+		}
 	}
-	if q.Own == "" {
+	if q.Own == "" || brief && !q.writing() {
 		return rows, nil
 	}
 	own, cursor := q.own.Prompt(number(len(q.Options)), q.Own, width, 3)

@@ -100,9 +100,9 @@ func Context(briefing contract.BriefingReport) Table {
 		total, each := 0, []string{}
 		for _, part := range parts {
 			total += part.Bytes
-			each = append(each, part.Name+"\u00a0"+words.Tokens(part.Bytes/bytesPerToken))
+			each = append(each, part.Name+":"+words.Tokens(part.Bytes/bytesPerToken))
 		}
-		table.add(name, "~"+words.Tokens(total/bytesPerToken), strings.Join(each, ", "))
+		table.add(name, "~"+words.Tokens(total/bytesPerToken), strings.Join(each, " "))
 	}
 	add("briefing", briefing.Sections)
 	add("tools", briefing.Tools)

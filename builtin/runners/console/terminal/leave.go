@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 
 	"indus/builtin/runners/console/ui"
 	"indus/engine/file"
+	"indus/engine/halfblock"
 )
 
 // suspend gives the terminal back to the shell until the job is continued.
@@ -21,7 +23,7 @@ func (l *loop) suspend() {
 		l.stop(err)
 		return
 	}
-	stopJob()
+	halfblock.StopJob()
 	l.resume()
 }
 
@@ -48,7 +50,11 @@ func (l *loop) resume() {
 
 // runEditor starts the editor itself, not through the supervisor, whose children get no terminal.
 func runEditor(ctx context.Context, text string) (string, error) {
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), defaultEditor)
+	editor := "vi"
+	if runtime.GOOS == "windows" {
+		editor = "notepad"
+	}
+	editor = cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), editor)
 	argv, err := shell.Fields(editor, nil)
 	if err != nil || len(argv) == 0 {
 		return "", fmt.Errorf("the editor %q is no command; set $EDITOR", editor)

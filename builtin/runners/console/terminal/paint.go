@@ -58,9 +58,13 @@ func (p *painter) paint(model *ui.Model) {
 
 func (p *painter) style(style cells.Style) tcell.Style {
 	drawn := tcell.StyleDefault.Bold(style.Bold).Italic(style.Italic).Underline(style.Underline).StrikeThrough(style.Strike)
-	if p.screen.Colors() >= 256 {
+	if colours := p.screen.Colors(); colours >= 256 {
 		ink, paper := p.palette.Colours(style)
-		return drawn.Foreground(colour(ink)).Background(colour(paper))
+		if colours == 256 && cells.Added <= style.Paper && style.Paper <= cells.RemovedWord {
+			paper = vivid(paper)
+			drawn = drawn.Underline(style.Paper >= cells.AddedWord) // its tint may be the line's
+		}
+		return drawn.Foreground(halfblock.Nearest(ink, colours)).Background(halfblock.Nearest(paper, colours))
 	}
 
 	// A theme cannot be told in so few colours, so the terminal's own stand in for it.
@@ -74,10 +78,24 @@ func (p *painter) style(style cells.Style) tcell.Style {
 	return drawn.Dim(style.Ink == cells.Faint || style.Ink == cells.Border || style.Ink == cells.Comment)
 }
 
+// vivid strengthens a tint, whose nearest among 256 colours would be a grey.
+func vivid(tint color.RGBA) color.RGBA {
+	top := max(tint.R, tint.G, tint.B)
+	strong, weak := uint8(95), uint8(0)
+	if top > 160 {
+		strong, weak = 255, 215
+	}
+	level := func(part uint8) uint8 {
+		if part == top {
+			return strong
+		}
+		return weak
+	}
+	return color.RGBA{level(tint.R), level(tint.G), level(tint.B), 255}
+}
+
 var basic = map[cells.Colour]tcell.Color{
 	cells.Accent: tcell.ColorOlive, cells.Secondary: tcell.ColorPurple, cells.Success: tcell.ColorGreen,
 	cells.Warning: tcell.ColorOlive, cells.Error: tcell.ColorMaroon, cells.Keyword: tcell.ColorPurple,
 	cells.String: tcell.ColorGreen, cells.Type: tcell.ColorTeal,
 }
-
-func colour(c color.RGBA) tcell.Color { return tcell.NewRGBColor(int32(c.R), int32(c.G), int32(c.B)) }

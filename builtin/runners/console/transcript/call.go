@@ -9,6 +9,7 @@ import (
 	"indus/builtin/runners/console/diff"
 	"indus/builtin/runners/console/words"
 	"indus/engine/ansi"
+	"indus/engine/contract"
 )
 
 const (
@@ -45,6 +46,17 @@ func (c *call) source() string {
 func (c *call) progress(delta string) {
 	c.output += delta
 	c.output = c.output[max(len(c.output)-liveBytes, 0):]
+}
+
+// conclude takes the result. That has lost its colours, so what was streamed stays where it says the same.
+func (c *call) conclude(result contract.Result) {
+	streamed := strings.TrimRight(c.output, "\r\n")
+	if rest, same := strings.CutPrefix(result.Output, ansi.Clean(streamed)); same {
+		c.output = streamed + rest
+	} else if result.Output != "" {
+		c.output = result.Output
+	}
+	c.ok, c.diff = result.OK, result.Diff
 }
 
 func (c *call) layout(l look) []cells.Row {
@@ -97,8 +109,10 @@ func (c *call) summary(l look, files []*diff.File) (row cells.Row, whole bool) {
 	case l.spinner != "":
 	case calls > 0:
 		note = cells.Line(cells.Faint.Decor("  " + words.Count(calls, "call")))
-	case lines > 1:
+	case lines > 1 && !l.open:
 		note = cells.Line(cells.Faint.Decor("  " + words.Count(lines, "line")))
+	case lines == 1 && c.ok && !l.open:
+		note = cells.Line(cells.Faint.Span("  → " + ansi.Line(head(c.output, 1)))).Clip(l.width / 2)
 	}
 	row = cells.Line(mark, cells.Plain.Bold(ansi.Line(c.tool)), cells.Muted.Span(" "+ansi.Line(subject)))
 	room := l.width - note.Width()

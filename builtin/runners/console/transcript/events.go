@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"strings"
 
 	"indus/builtin/runners/console/words"
@@ -112,7 +111,7 @@ func (t *Transcript) call(id string) *call {
 
 func (t *Transcript) finish(result contract.Result) {
 	if call := t.call(result.CallID); call != nil {
-		call.ok, call.output, call.diff = result.OK, cmp.Or(result.Output, call.output), result.Diff
+		call.conclude(result)
 		t.running[result.CallID].live = false
 		delete(t.running, result.CallID)
 	}

@@ -73,8 +73,10 @@ const (
 func (t *Transcript) Notice(level Level, text string) { t.add(&notice{level: level, text: text}) }
 
 // Report adds a command's answer, which lays itself out at a width.
+// A long one is shown from its start.
 func (t *Transcript) Report(title string, body func(width int) []cells.Row) {
 	t.add(&report{title, body})
+	t.scrollTo(place{entry: len(t.entries) - 1})
 }
 
 // Diff adds a unified diff, whole.

@@ -14,6 +14,7 @@ type activity struct {
 	doing       string
 	since       time.Time
 	turn, chore bool
+	took        time.Duration // of the last turn, if it finished and nothing has been sent since
 }
 
 func (m *Model) working() bool { return m.activity.turn || m.activity.chore }

@@ -62,12 +62,15 @@ func (m *Model) footer(width int) cells.Row {
 	if state.Thinking != "" {
 		left = left.Plus(dot, cells.Muted.Span("thinking "+ansi.Line(state.Thinking)))
 	}
+	if width < 50 {
+		return left.Clip(width)
+	}
 	var right cells.Row
 	if len(state.Held) > 0 {
 		right = right.Plus(cells.Warning.Span("untrusted"), dot)
 	}
 	if used := state.Context; used.Limit > 0 {
-		right = right.Plus(meter(used, width >= 70)...).Plus(dot)
+		right = right.Plus(meter(used, width-left.Width()-right.Width() >= 36)...).Plus(dot)
 	}
 	return cells.Spread(left, right.Plus(cells.Muted.Span(words.Dollars(state.CostUSD)), cells.Space(1)), width)
 }
@@ -111,6 +114,8 @@ func (m *Model) status(width int) cells.Row {
 		}
 		hints := keymap.Hints(elapsed, m.keys.Hint(keymap.Cancel, "interrupts"))
 		left = cells.Line(cells.Accent.Span(m.spin()+" "+ansi.Line(m.activity.doing)), cells.Faint.Span("  "+hints))
+	case waiting == 0 && m.activity.took >= time.Second && m.panel == nil && !m.completion.open():
+		left = cells.Line(cells.Faint.Span("  Done in " + m.activity.took.Truncate(time.Second).String()))
 	}
 	switch {
 	case m.saying() != "":
@@ -122,15 +127,19 @@ func (m *Model) status(width int) cells.Row {
 }
 
 // todos shows the agent's list while any of it is left to do, around the first such item.
+// Between turns it shows that item alone.
 func (m *Model) todos(width int) []cells.Row {
 	todos := m.state.Todos
 	next := slices.IndexFunc(todos, func(todo contract.Todo) bool { return todo.Status != "done" })
 	if next < 0 {
 		return nil
 	}
-	start := max(min(next-1, len(todos)-todoRows), 0)
+	start, height := max(min(next-1, len(todos)-todoRows), 0), todoRows
+	if !m.activity.turn {
+		start, height = next, 1
+	}
 	var rows []cells.Row
-	for _, todo := range todos[start:min(start+todoRows, len(todos))] {
+	for _, todo := range todos[start:min(start+height, len(todos))] {
 		row := cells.Line(cells.Faint.Span("○ "), cells.Muted.Span(ansi.Line(todo.Text)))
 		switch todo.Status {
 		case "done":

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -140,12 +141,16 @@ func (m *Model) reload(string) {
 
 // reloadThen compiles the configuration again. After an error the old one stays, and then is not called.
 func (m *Model) reloadThen(then func()) {
-	call(m, contract.Reload, contract.None{}, func(state contract.Snapshot) {
+	m.do(task(operation(contract.Reload, contract.None{}), true, func(state contract.Snapshot, err error) {
+		if err != nil {
+			m.fail(fmt.Errorf("the configuration was not reloaded, and stays as it was:\n%w", err))
+			return
+		}
 		m.adopt(state)
 		m.configure()
 		m.office.Reset(m.state, m.now)
 		then()
-	})
+	}))
 }
 
 func (m *Model) trust(string) {

@@ -56,7 +56,7 @@ func (m *Model) react(event contract.Event) {
 	}
 	switch event.Type {
 	case contract.EventTurnStart:
-		m.activity.doing, m.activity.since, m.activity.turn = "Thinking", m.now, true
+		m.activity = activity{doing: "Thinking", since: m.now, turn: true}
 		m.refresh()
 	case contract.EventThinking, contract.EventToolEnd:
 		m.activity.doing = "Thinking"
@@ -67,6 +67,9 @@ func (m *Model) react(event contract.Event) {
 	case contract.EventRetry:
 		m.activity.doing = "Retrying"
 	case contract.EventTurnEnd:
+		if m.activity.turn && event.Status == contract.StatusDone {
+			m.activity.took = m.now.Sub(m.activity.since)
+		}
 		m.activity.turn = false
 		m.questions.withdraw(m.now, func(id string) bool { return id != "" })
 		m.refresh()

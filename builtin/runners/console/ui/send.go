@@ -31,6 +31,7 @@ func (m *Model) send(how delivery) {
 // dispatch runs a command of the console's or of the shell's, and gives anything else to the agent.
 func (m *Model) dispatch(input contract.Input, how delivery) {
 	m.transcript.Follow()
+	m.activity.took = 0
 	text := input[0].Text
 	if command, ok := strings.CutPrefix(text, "!"); ok && command != "" {
 		m.shell(strings.TrimSpace(command))

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,7 +74,8 @@ func (m *Model) tree(string) {
 	choice.Empty = "No message matches."
 }
 
-// treeItems lists messages depth first, indented only where the tree forks. An item's value is its node's index.
+// treeItems lists the starts and ends of turns depth first, indented only where the tree forks.
+// An item's value is its node's index.
 func treeItems(nodes []contract.TreeNode) []picker.Item {
 	children := map[contract.EntryID][]int{}
 	for i, node := range nodes {
@@ -91,8 +93,15 @@ func treeItems(nodes []contract.TreeNode) []picker.Item {
 			case last > 0:
 				first, rest = indent+"└ ", indent+"  "
 			}
-			if node := nodes[i]; node.Role != contract.RoleTool || first != rest {
-				who := map[contract.Role]string{contract.RoleUser: "you   ", contract.RoleAssistant: "agent ", contract.RoleTool: "tool  "}[node.Role]
+			node := nodes[i]
+			midTurn := slices.ContainsFunc(children[node.ID], func(child int) bool {
+				return nodes[child].Role == contract.RoleTool || node.Role == contract.RoleTool && nodes[child].Role == contract.RoleAssistant
+			})
+			if !midTurn || first != rest {
+				who := "agent  "
+				if node.Role == contract.RoleUser {
+					who = "you    "
+				}
 				if node.Current {
 					head = len(items)
 				}

@@ -10,7 +10,6 @@ import (
 
 	"indus/builtin/runners/console/panel"
 	"indus/builtin/runners/console/picker"
-	"indus/builtin/runners/console/transcript"
 	"indus/dsl"
 	"indus/engine/contract"
 )
@@ -49,6 +48,8 @@ func (m *Model) signIn(name string) {
 
 func needs(provider *dsl.Provider) string {
 	switch {
+	case provider.Exec.Set():
+		return "its CLI, if installed"
 	case provider.Discover:
 		return "local"
 	case len(provider.KeyEnv) > 0:
@@ -58,7 +59,7 @@ func needs(provider *dsl.Provider) string {
 }
 
 func (m *Model) connect(provider *dsl.Provider) {
-	if provider.Discover || provider.BaseURL == "" && len(provider.KeyEnv) == 0 {
+	if provider.Exec.Set() || provider.Discover && provider.Layer == dsl.Bundled {
 		m.chooseModel(provider.Name)
 		return
 	}
@@ -93,7 +94,7 @@ func (m *Model) askKey(provider, intro string, needed bool) {
 func (m *Model) askServer() {
 	m.panel = &panel.Field{
 		Title: "The server's URL",
-		Intro: "It is added to your configuration as a provider. Most such URLs end in /v1.",
+		Intro: "It is added to your configuration. Most such URLs end in /v1.",
 		Hint:  "http://localhost:8080/v1",
 		Submit: func(address string) error {
 			parsed, err := url.Parse(address)
@@ -127,9 +128,7 @@ func (m *Model) chooseModel(provider string) {
 	use := func(name string) {
 		call(m, contract.SetModel, contract.ModelParams{Model: prefix + strings.TrimPrefix(name, prefix)}, func(state contract.Snapshot) {
 			m.adopt(state)
-			m.store(func() error { return m.Host.Prefer("model", state.Model) }, func() {
-				m.transcript.Notice(transcript.Info, "Ready. "+state.Model+" is saved as your model.")
-			})
+			m.store(func() error { return m.Host.Prefer("model", state.Model) }, func() { m.say("Ready: " + state.Model + " is saved as your model") })
 		})
 	}
 	choice := pickLater(m, "Choose a model", operation(contract.Models, contract.ListParams{Search: prefix, All: true}), items, use)

@@ -1,44 +1,63 @@
 package words
 
 import (
-	"encoding/json"
+	"cmp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"indus/engine/ansi"
 	"indus/engine/contract"
 )
 
-// Answer says what one of a permission's options does.
-func Answer(option, grant string) string {
-	switch grant = ansi.Line(ansi.Reveal(grant)); option {
-	case contract.AnswerOnce:
-		return "Yes, this once"
-	case contract.AnswerSession:
-		return "Yes, and for this session: " + grant
-	case contract.AnswerAlways:
-		return "Yes, and always in this repository: " + grant
-	case contract.AnswerDeny:
-		return "No"
-	}
-	return ansi.Line(option)
+// Request is a question of permission, in words. Since a person approves
+// what it shows, control codes in it are spelled out and nothing is cut.
+type Request struct {
+	Grounds string     // why it asks, and by which rule
+	Subject string     // the whole command, or the real path or host
+	Details []Argument // the arguments that those and the diff do not show
+	Grant   string     // what an answer beyond this once allows
+	Answers []string   // what each option does
 }
 
-// Grounds says why a permission is asked for, and by which rule.
-func Grounds(permission contract.Permission) string {
-	if permission.Rule == "" {
-		return ansi.Line(permission.Reason)
-	}
-	return ansi.Line(permission.Reason + " · " + permission.Rule)
-}
-
-// Besides returns the arguments that a permission's subject does not already show,
-// with their control codes spelled out. A value may take several lines.
-func Besides(args json.RawMessage, subject string) []Argument {
-	var rest []Argument
-	for _, arg := range Arguments(args) {
-		if arg.Value != "false" && arg.Value != "" && !strings.HasSuffix(subject, arg.Value) {
-			rest = append(rest, Argument{ansi.Line(arg.Name), ansi.Reveal(arg.Value)})
+// Permission puts an ask event of that kind into words.
+func Permission(event contract.Event) Request {
+	asked := *cmp.Or(event.Permission, &contract.Permission{Subject: event.Prompt})
+	subject, grounds := asked.Subject, asked.Reason
+	var details []Argument
+	for _, arg := range Arguments(event.Args) {
+		switch {
+		case event.Diff != "", arg.Value == "false", strings.HasSuffix(subject, arg.Value):
+		case subject == asked.Subject && strings.Contains(arg.Value, subject): // such as one command of a script
+			subject = arg.Value
+			if asked.Subject != "" {
+				grounds += ", for " + asked.Subject
+			}
+		default:
+			details = append(details, Argument{ansi.Line(arg.Name), ansi.Reveal(arg.Value)})
 		}
 	}
-	return rest
+	if asked.Rule != "" {
+		grounds += " · " + asked.Rule
+	}
+	request := Request{Grounds: sentence(ansi.Line(grounds)), Subject: ansi.Reveal(subject), Details: details, Grant: ansi.Reveal(asked.Grant)}
+	for _, option := range event.Options {
+		request.Answers = append(request.Answers, cmp.Or(answers[option], ansi.Line(option)))
+	}
+	return request
+}
+
+var answers = map[string]string{
+	contract.AnswerOnce:    "Yes, this once",
+	contract.AnswerSession: "Yes, and grant it for this session",
+	contract.AnswerAlways:  "Yes, and grant it always in this repository",
+	contract.AnswerDeny:    "No",
+}
+
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }

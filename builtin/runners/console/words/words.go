@@ -48,12 +48,12 @@ func Subject(args json.RawMessage, cwd string) string {
 	}
 	var parts []string
 	for _, name := range telling {
-		if i := slices.IndexFunc(all, func(arg Argument) bool { return arg.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(all, func(arg Argument) bool { return arg.Name == name && arg.Value != "" }); i >= 0 {
 			parts = append(parts, short(all[i].Value))
 		}
 	}
 	if len(parts) > 0 {
-		return strings.Join(parts, " ")
+		return strings.Join(parts, " · ")
 	}
 	for _, arg := range all {
 		if !strings.ContainsAny(arg.Value, "\n{") {
