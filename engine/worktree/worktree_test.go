@@ -57,10 +57,9 @@ func TestWorkStaysApartUntilItIsMergedAsTheReportSays(t *testing.T) {
 	if want := (Report{Path: tree.Path, Branch: "indus/fix", Commits: 1, Uncommitted: 2}); report != want {
 		t.Fatalf("got %+v (%v)", report, err)
 	}
-	t.Setenv("GIT_EDITOR", "echo rest >")
 	for _, line := range strings.Split(report.String(), "\n")[1:] {
 		_, command, _ := strings.Cut(line, ":")
-		repo.Shell(command)
+		repo.Shell("export GIT_EDITOR='echo rest >'; " + command)
 	}
 	if got := repo.Shell("cat src/a b c; git branch"); got != "edited\ncommitted\nuntracked\n* main\n" {
 		t.Errorf("after the merge: %q", got)

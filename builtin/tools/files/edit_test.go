@@ -23,6 +23,7 @@ func TestEditChangesOnlyWhatItWasAskedTo(t *testing.T) {
 		"Latin-1 on the line":       {"caf\xe9 = 1\n", "caf\ufffd = 1", "caf\ufffd = 2", "caf\xe9 = 2\n"},
 		"no final newline":          {"a\nb", "b\n", "c\n", "a\nc"},
 		"no final newline, CRLF":    {"a\r\nb", "a\nb\n", "a\nb\nc\n", "a\r\nb\r\nc"},
+		"a stray CR at the end":     {"a \nb\r", "a\n", "x\n", "x\nb\r"},
 		"decomposed accents":        {"e\u0301 a\n", "a", "o\u0308", "e\u0301 o\u0308\n"},
 		"dollars and backslashes":   {"a\n", "a", `$1 \1 $&`, `$1 \1 $&` + "\n"},
 		"trailing blanks":           {"a  \nb\t\nc \n", "a\nb\nc\n", "a\nB\nc\n", "a  \nB\nc \n"},
@@ -150,10 +151,7 @@ func checkEdit(t *testing.T, content, old, replacement string, all bool) {
 	m := found.matches[0]
 	head, tail := content[:min(m.start, len(content))], content[min(m.end, len(content)):]
 	if found.padded {
-		head = strings.TrimRight(head, "\r\n")
-		tail = strings.TrimSuffix(tail, "\r")
-		got = strings.TrimSuffix(got, "\r")
-		head = strings.TrimSuffix(head, "\r")
+		head = strings.TrimRight(head, "\r\n") // the line before may have become the last
 	}
 	if !strings.HasPrefix(got, head) || !strings.HasSuffix(got, tail) {
 		t.Fatalf("%q: %q to %q gave %q, which differs outside the match", content, old, replacement, got)

@@ -15,7 +15,7 @@ func applyHunks(content string, hunks []*hunk) (string, error) {
 	bom := content[:len(content)-len(text)]
 	padded := text != "" && !strings.HasSuffix(text, "\n")
 	if padded {
-		text += endingAt(text, len(text))
+		text = withFinalEnding(text)
 	}
 
 	cursor := 0

@@ -36,7 +36,7 @@ func searchWhere(text, old string, accept func(text string, m match) bool) findi
 			return found
 		}
 		if !strings.HasSuffix(found.text, "\n") {
-			found.text, found.padded = text+endingAt(text, len(text)), true
+			found.text, found.padded = withFinalEnding(text), true
 		}
 	}
 }

@@ -64,6 +64,7 @@ func TestHunksFindTheirPlace(t *testing.T) {
 		"unified line numbers":  {"a\nb\n", "@@ -1,2 +1,2 @@\n a\n-b\n+c", "a\nc\n"},
 		"a bare empty line":     {"a\n\nb\n", " a\n\n-b\n+c", "a\n\nc\n"},
 		"CRLF, BOM, no newline": {"\ufeffa\r\nb", "-a\n+x\n-b\n+y", "\ufeffx\r\ny"},
+		"a stray CR at the end": {"a\nb\r", "-a\n+x", "x\nb\r"},
 		"spaces for tabs":       {twins, " func b() {\n-    return\n+    b", "func a() {\n\treturn\n}\nfunc b() {\n\tb\n}\n"},
 		"one file twice":        {"a\n", "-a\n+b\n*** Update File: f\n-b\n+c", "c\n"},
 	} {

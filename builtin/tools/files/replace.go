@@ -138,6 +138,14 @@ func endingAt(text string, offset int) string {
 	return cmp.Or(ending, "\n")
 }
 
+// withFinalEnding ends a last line in such a way that cutEnding gives it back.
+func withFinalEnding(text string) string {
+	if strings.HasSuffix(text, "\r") {
+		return text + "\r\n"
+	}
+	return text + endingAt(text, len(text))
+}
+
 // firstLine returns the text up to and including its first line ending.
 func firstLine(text string) string {
 	for line := range strings.Lines(text) {

@@ -4,11 +4,11 @@ package gittest
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"indus/dsl"
 	"indus/engine/contract"
 	"indus/engine/file"
 	"indus/engine/process"
@@ -80,14 +80,13 @@ func (r *Repo) Shell(script string) string {
 
 func (r *Repo) run(program string, args ...string) string {
 	r.Helper()
-	var stderr strings.Builder
-	command := exec.Command(program, args...)
-	command.Dir, command.Stderr = r.Root, &stderr
-	output, err := command.Output()
-	if err != nil {
-		r.Fatalf("%s %q: %v\n%s", program, args, err, &stderr)
+	var stdout, stderr strings.Builder
+	line := dsl.Line{Argv: append([]string{program}, args...), Dir: r.Root}
+	exit, err := r.Processes.Run(r.Context(), contract.Launch{Line: line, Stdout: &stdout, Stderr: &stderr})
+	if err != nil || exit.Code != 0 {
+		r.Fatalf("%q: status %d, %v\n%s", line.Argv, exit.Code, err, &stderr)
 	}
-	return string(output)
+	return stdout.String()
 }
 
 // State describes all that lies in a folder, but for a .git in it: each path's
