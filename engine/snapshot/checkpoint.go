@@ -13,13 +13,17 @@ import (
 	"indus/engine/file"
 )
 
-// End stops following the turn and records it. The checkpoint is nil if no file changed.
+// End stops following the turn and records it. The checkpoint is nil if no
+// file is known to have changed.
 func (t *Turn) End(ctx context.Context) (*contract.Checkpoint, error) {
 	t.stopWarmUp()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	defer t.store.enforceQuota()
 	if !slices.ContainsFunc(slices.Collect(maps.Values(t.changes)), (*change).ofFile) {
+		if t.missed {
+			return nil, t.err
+		}
 		return nil, nil
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -63,7 +67,7 @@ func (t *Turn) checkpoint() (*contract.Checkpoint, error) {
 	checkpoint.Before, errBefore = t.store.putManifest(before)
 	checkpoint.After, errAfter = t.store.putManifest(after)
 	if err := cmp.Or(errBefore, errAfter); err != nil {
-		return nil, fmt.Errorf("this turn cannot be undone: %w", err)
+		return nil, err
 	}
 	return checkpoint, nil
 }

@@ -259,6 +259,9 @@ func TestOnlyFileToolsAreCoveredOutsideGitAndAtHome(t *testing.T) {
 		s := newSession(repo)
 		s.write("a", "tool\n")
 		s.command("echo command > b")
+		if _, err := s.turn.Changed(t.Context()); err == nil {
+			t.Errorf("%s, it claims to know all that changed", why)
+		}
 		s.says(s.undo(s.end()).Notes, "but not commands, "+why)
 		s.prints("cat a b", "a\ncommand\n")
 	}
@@ -275,6 +278,15 @@ func TestATurnThatChangesNothingLeavesNoCheckpoint(t *testing.T) {
 	s.command("printf a > a; touch a")
 	if checkpoint, err := s.turn.End(t.Context()); checkpoint != nil || err != nil {
 		t.Errorf("with calls that cancel out: %+v, %v", checkpoint, err)
+	}
+}
+
+func TestAStoreThatCannotBeWrittenSaysSo(t *testing.T) {
+	s := newSession(gittest.New(t, files{"a": "a"}))
+	s.Put(files{"../data": "a file, where the folder should be"})
+	s.command("echo x > a")
+	if checkpoint, err := s.turn.End(t.Context()); checkpoint != nil || err == nil {
+		t.Errorf("got %+v, %v", checkpoint, err)
 	}
 }
 

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,15 +14,8 @@ import (
 	"indus/engine/file"
 )
 
-const (
-	// warmUpDelay lets a turn's first request leave before the first scan starts.
-	warmUpDelay = 50 * time.Millisecond
-
-	// A checkout of more entries than this is scanned in the background after a
-	// command, and before one only if the last scan has gone stale.
-	smallTree = 300
-	staleScan = time.Second
-)
+// warmUpDelay lets a turn's first request leave before the first scan starts.
+const warmUpDelay = 50 * time.Millisecond
 
 // Turn follows what one turn changes. It is safe for concurrent use.
 type Turn struct {
@@ -31,6 +25,7 @@ type Turn struct {
 	mu         sync.Mutex
 	neighbours *neighbours // nil until the first call
 	noScans    string      // why commands are not covered
+	missed     bool        // one ran all the same
 	err        error       // the first failure to keep something
 
 	tree     *tree
@@ -139,93 +134,6 @@ func (t *Turn) keep(name string) version {
 	return found
 }
 
-func (t *Turn) beforeCommand(ctx context.Context) (done func()) {
-	if t.commands++; t.commands == 1 {
-		t.refresh(ctx)
-		t.busy = t.neighbours.enter()
-	}
-	return func() {
-		t.mu.Lock()
-		settle := func() {
-			defer t.mu.Unlock()
-			if t.tree != nil { // an interrupted command has changes too
-				t.rescan(context.WithoutCancel(ctx), true)
-			}
-		}
-		if t.commands--; t.commands == 0 {
-			t.neighbours.leave()
-		}
-		if t.large() {
-			go settle()
-		} else {
-			settle()
-		}
-	}
-}
-
-func (t *Turn) large() bool { return t.tree != nil && len(t.tree.entries) > smallTree }
-
-// refresh takes note of what others have changed since the last scan.
-func (t *Turn) refresh(ctx context.Context) {
-	if !t.large() || time.Since(t.scanned) > staleScan {
-		t.rescan(ctx, false)
-	}
-}
-
-// rescan compares the checkout with what was last seen of it. With ours, the
-// differences are the work of the turn's commands.
-func (t *Turn) rescan(ctx context.Context, ours bool) {
-	if t.noScans != "" {
-		return
-	}
-	mark := t.neighbours.mark()
-	followed := slices.Collect(maps.Keys(t.looked))
-	now, err := t.store.scan(ctx, t.tree, followed)
-	if err != nil {
-		if ctx.Err() == nil {
-			t.noScans = "since " + err.Error()
-		}
-		return
-	}
-
-	if t.tree != nil {
-		others := t.neighbours.since(t.mark)
-		compare := func(name string) {
-			switch was, is := t.lastSeen(name), now.entries[name].Version; {
-			case was == is || was == unknown:
-			case ours:
-				t.record(name, was, is)
-				t.changes[name].unsure = t.changes[name].unsure || t.busy || others.touches(name)
-			case was.hasContent() || is.hasContent():
-				t.others[name] = true
-			}
-		}
-		for name := range now.entries {
-			compare(name)
-		}
-		for _, name := range t.gone(now) {
-			compare(name)
-		}
-	}
-	t.tree, t.scanned, t.mark = now, time.Now(), mark
-	clear(t.looked)
-}
-
-// gone lists what has been seen in this turn, and is not in a new scan.
-func (t *Turn) gone(now *tree) (names []string) {
-	for name := range t.tree.entries {
-		if _, remains := now.entries[name]; !remains {
-			names = append(names, name)
-		}
-	}
-	for name := range t.looked {
-		if _, remains := now.entries[name]; !remains {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 func (t *Turn) lastSeen(name string) version {
 	if seen, looked := t.looked[name]; looked {
 		return seen
@@ -246,7 +154,8 @@ func (t *Turn) record(name string, was, is version) {
 	}
 }
 
-// Changed returns the absolute paths of the files that the turn has changed so far.
+// Changed returns the absolute paths of the files that the turn has changed so
+// far. With an error, a command may have changed others.
 func (t *Turn) Changed(context.Context) ([]string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -257,6 +166,9 @@ func (t *Turn) Changed(context.Context) ([]string, error) {
 		}
 	}
 	slices.Sort(paths)
+	if t.missed {
+		return paths, fmt.Errorf("what commands change is not known, %s", t.noScans)
+	}
 	return paths, nil
 }
 
