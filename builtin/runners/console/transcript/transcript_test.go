@@ -52,7 +52,7 @@ func TestACallShowsItsOutputWhileItRunsAndThenFolds(t *testing.T) {
 	expect(t, shown(tr, 40, 9), "✓ bash make  2 lines")
 	tr.Press(cells.Point{})
 	tr.Release()
-	expect(t, shown(tr, 40, 9), "✓ bash make  2 lines\n  │ built\n  │ ok")
+	expect(t, shown(tr, 40, 9), "✓ bash make\n  │ built\n  │ ok")
 }
 
 func TestARetryDropsOnlyTheReplyInFlight(t *testing.T) {
