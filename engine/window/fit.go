@@ -108,6 +108,9 @@ func newPlan(options Options, used int) *plan {
 	if p.Force {
 		keep = min(keep, size/4)
 	}
+	if p.Refused {
+		keep /= 3 // the estimate has just proved too low, and there is only one more try
+	}
 
 	steps := p.view.steps
 	cut := len(steps)

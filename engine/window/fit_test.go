@@ -262,6 +262,18 @@ func TestARefusalShowsThatTheWindowIsSmallerThanDeclared(t *testing.T) {
 	}
 }
 
+func TestAfterARefusalTheRequestFitsThoughTheEstimateIsHalfTheTruth(t *testing.T) {
+	f, h := newFitter(), new(history)
+	for range 30 {
+		h.user(strings.Repeat("u", 600)).chatter(1)
+	}
+	f.FixedBytes, f.Force, f.Refused = 1000, true, true
+	f.Summarise = func(context.Context, string, string) (string, error) { return strings.Repeat("s", 5000), nil }
+	if compaction := f.fit(t, h); 2*compaction.After > contextTokens {
+		t.Errorf("it is estimated at %d tokens", compaction.After)
+	}
+}
+
 func TestWhenTheUsersWordsWouldFillTheWindow(t *testing.T) {
 	paste := "log: " + strings.Repeat("p", 5000) + " why?"
 	kept := within([]string{"first", paste, "no new dependencies", paste, paste}, 4000)
