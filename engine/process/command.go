@@ -65,3 +65,9 @@ func (s *Supervisor) withoutKeys(environment []string) []string {
 		return slices.Contains(s.options.HideEnv, name) || slices.Contains(secrets, strings.TrimSpace(value))
 	})
 }
+
+// Installed reports whether a program can be found.
+func Installed(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
