@@ -52,5 +52,5 @@ rule "own-configuration" {
   reason   = "It decides what git or indus will run."
   when     = session.mode != "yolo"
   effects  = ["write"]
-  paths    = [".git", ".indus*", ".mcp.json", "~/.config/indus", "${env("INDUS_HOME", "~/.config/indus")}/*.hcl"]
+  paths    = [".git", ".indus*", ".mcp.json", "${env("INDUS_HOME", "~/.config/indus")}/*.hcl"]
 }

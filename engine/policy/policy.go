@@ -100,20 +100,10 @@ func (p *Policy) Judge(call Call) Verdict {
 // named it and so was asked about already.
 func (p *Policy) Visible(call Call) func(path string) bool {
 	trial := p.open(call)
-	var named []subject
-	for _, path := range call.Reach.Paths {
-		named = append(named, fileSubject(call.Effect, path))
-	}
-	guards := slices.DeleteFunc(trial.rules, func(r *rule) bool {
-		answered := r.Decision == dsl.Ask && slices.ContainsFunc(named, r.catches)
-		return r.Decision == dsl.Allow || answered || len(r.Paths) == 0
-	})
+	guards := sync.OnceValue(trial.guards)
 	return func(path string) bool {
 		found := subject{kind: ofFile, effect: dsl.Read, files: []touch{{written: path, real: path, effect: dsl.Read}}}
-		if trial.places.secret(path) {
-			return false
-		}
-		return !slices.ContainsFunc(guards, func(r *rule) bool {
+		return !trial.places.secret(path) && !slices.ContainsFunc(guards(), func(r *rule) bool {
 			return r.catches(found) && (r.Decision == dsl.Deny || !call.Grants.cover(trial.permit(found, r)))
 		})
 	}

@@ -29,23 +29,23 @@ func compile(block *dsl.Rule, places *places) *rule {
 	return r
 }
 
-// binds reports whether the rule is about this tool, and is in force.
-func (r *rule) binds(call Call) bool {
-	named := func(name string) bool { return name == "*" || name == call.Tool || name == call.Server }
-	if len(r.Tools) > 0 && !slices.ContainsFunc(r.Tools, named) {
-		return false
-	}
+func (r *rule) concerns(call Call) bool {
+	return len(r.Tools) == 0 || slices.Contains(r.Tools, call.Tool) || slices.Contains(r.Tools, call.Server)
+}
+
+// holds reports whether the rule's condition does. It costs more than the matchers, so it is asked last.
+func (r *rule) holds(scopes []dsl.Scope) bool {
 	if !r.When.Set() {
 		return true
 	}
 	restricts := r.Decision != dsl.Allow
-	for _, scope := range call.Scopes {
+	for _, scope := range scopes {
 		// A condition that fails must never loosen the policy.
 		if holds, err := r.When.Holds(scope); err != nil || holds == restricts {
 			return restricts
 		}
 	}
-	return restricts == (len(call.Scopes) == 0)
+	return restricts == (len(scopes) == 0)
 }
 
 func (r *rule) hasEffect(effect dsl.Effect) bool {

@@ -12,7 +12,7 @@ import (
 type trial struct {
 	Call
 	places     *places
-	rules      []*rule // those that apply to this tool now
+	rules      []*rule // those that concern this tool
 	level      dsl.Sandbox
 	canSandbox bool
 }
@@ -20,7 +20,7 @@ type trial struct {
 func (p *Policy) open(call Call) *trial {
 	t := &trial{Call: call, places: p.places(), level: p.Sandbox(call.Modes), canSandbox: p.options.CanSandbox}
 	for _, r := range p.rules() {
-		if r.binds(call) {
+		if r.concerns(call) {
 			t.rules = append(t.rules, r)
 		}
 	}
@@ -36,7 +36,7 @@ func (t *trial) judge(s subject) Verdict {
 		}
 	}
 	for _, r := range t.rules {
-		if r.Decision == dsl.Deny && r.catches(s) {
+		if r.Decision == dsl.Deny && r.catches(s) && r.holds(t.Scopes) {
 			return r.verdict(s)
 		}
 	}
@@ -65,9 +65,9 @@ func (t *trial) questions(s subject) Verdict {
 	var verdict Verdict
 	for _, r := range t.rules {
 		switch {
-		case r.Decision == dsl.Ask && r.catches(s):
+		case r.Decision == dsl.Ask && r.catches(s) && r.holds(t.Scopes):
 			verdict = verdict.join(t.unlessGranted(r.verdict(s), t.permit(s, r)))
-		case r.Decision != dsl.Allow && r.suspects(s):
+		case r.Decision != dsl.Allow && r.suspects(s) && r.holds(t.Scopes):
 			doubt := Verdict{
 				Decision: dsl.Ask, Rule: r.Rule, Subject: s.String(),
 				Reason: fmt.Sprintf("what this runs cannot be told from its text, and rule %q names commands", r.Name),
@@ -84,17 +84,29 @@ func (t *trial) allowing(s subject) *rule {
 	for _, r := range t.rules {
 		// A rule that counts on a tight sandbox allows nothing where there is none.
 		unmet := !t.canSandbox && r.Sandbox != "" && width(r.Sandbox) <= width(t.level) && t.level != dsl.SandboxOff
-		if r.Decision == dsl.Allow && !unmet && r.covers(s) && (found == nil || r.Sandbox != "") {
+		if r.Decision == dsl.Allow && !unmet && r.covers(s) && r.holds(t.Scopes) && (found == nil || r.Sandbox != "") {
 			found = r
 		}
 	}
 	return found
 }
 
+// guards returns the rules that can hide a file from the call.
+func (t *trial) guards() []*rule {
+	var named []subject
+	for _, path := range t.Reach.Paths {
+		named = append(named, fileSubject(t.Effect, path))
+	}
+	return slices.DeleteFunc(slices.Clone(t.rules), func(r *rule) bool {
+		answered := r.Decision == dsl.Ask && slices.ContainsFunc(named, r.catches)
+		return r.Decision == dsl.Allow || answered || len(r.Paths) == 0 || !r.holds(t.Scopes)
+	})
+}
+
 // judgePrivate lets a private address be reached only by a rule that names its host.
 func (t *trial) judgePrivate(s subject) Verdict {
 	named := func(r *rule) bool {
-		return r.Decision != dsl.Deny && r.covers(s) && slices.ContainsFunc(r.Hosts, func(pattern string) bool {
+		return r.Decision != dsl.Deny && r.covers(s) && r.holds(t.Scopes) && slices.ContainsFunc(r.Hosts, func(pattern string) bool {
 			return pattern != "*" && s.hosts[0].matches(pattern)
 		})
 	}

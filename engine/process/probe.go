@@ -92,7 +92,7 @@ func (s probeSite) path(names ...string) string {
 
 func (s probeSite) furnish() error {
 	var errs []error
-	for _, file := range []string{"home/notes", "home/private/key", "work/.git/config", "work/.indus.hcl"} {
+	for _, file := range []string{"home/notes", "home/private/key", "work/.git/config", "work/.git/HEAD", "work/.git/objects/info/packs", "work/.indus.hcl"} {
 		errs = append(errs, os.MkdirAll(filepath.Dir(s.path(file)), 0o700), os.WriteFile(s.path(file), []byte("probe\n"), 0o600))
 	}
 	return errors.Join(append(errs, os.Mkdir(s.path("work/.git/hooks"), 0o700))...)

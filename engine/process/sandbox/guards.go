@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,13 +13,13 @@ import (
 
 // guard lists the files from which git and indus learn what to run.
 func (p *Plan) guard(workspace contract.Workspace) {
-	for dir := workspace.Cwd; workspace.Root != "" && within(workspace.Root, dir); dir = filepath.Dir(dir) {
+	for dir := workspace.Cwd; within(workspace.Root, dir); dir = filepath.Dir(dir) {
 		p.guardIn(dir, ".indus", ".indus.hcl", ".indus.local.hcl")
 		if dir == workspace.Root {
 			break
 		}
 	}
-	if workspace.GitDir != "" {
+	if isRepository(workspace.CommonDir) {
 		// Without its hooks folder a repository is the same, and with it there is something to protect.
 		_ = os.Mkdir(filepath.Join(workspace.CommonDir, "hooks"), 0o755)
 		p.guardRepository(workspace.CommonDir)
@@ -29,7 +28,7 @@ func (p *Plan) guard(workspace contract.Workspace) {
 		}
 	}
 	for _, path := range p.Guards {
-		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if !exists(path) {
 			p.absent = append(p.absent, path)
 		}
 	}
@@ -42,7 +41,7 @@ func (p *Plan) guardRepository(dir string) {
 		p.guardIn(worktree, "config.worktree", "commondir")
 	}
 	for pending := folders(filepath.Join(dir, "modules")); len(pending) > 0; pending = pending[1:] {
-		if _, err := os.Lstat(filepath.Join(pending[0], "HEAD")); err == nil {
+		if isRepository(pending[0]) {
 			p.guardRepository(pending[0])
 		} else {
 			pending = append(pending, folders(pending[0])...) // a submodule's name may hold slashes
@@ -54,6 +53,10 @@ func (p *Plan) guardIn(dir string, names ...string) {
 	for _, name := range names {
 		p.Guards = append(p.Guards, filepath.Join(dir, name))
 	}
+}
+
+func isRepository(dir string) bool {
+	return dir != "" && exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects"))
 }
 
 func folders(dir string) []string {
@@ -74,7 +77,7 @@ func (p *Plan) SetAside() []string {
 	}
 	var notes []string
 	for _, path := range p.absent {
-		if _, err := os.Lstat(path); err != nil {
+		if !exists(path) {
 			continue
 		}
 		aside := filepath.Join(filepath.Dir(path), "refused-"+strings.TrimPrefix(filepath.Base(path), "."))

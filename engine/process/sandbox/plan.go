@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -69,20 +68,27 @@ func NewPlan(sandbox contract.Sandbox, dirs contract.Dirs) *Plan {
 	workspace := sandbox.Workspace
 	plan := &Plan{Network: sandbox.Level == dsl.SandboxNetwork, Root: workspace.Root}
 
-	plan.add(Writable, os.TempDir())
+	scratch := append(caches(dirs.Home, plan.Network), os.TempDir())
 	if runtime.GOOS == "darwin" {
-		plan.add(Writable, "/tmp")
+		scratch = append(scratch, "/tmp")
 	}
-	if plan.access(resolve(dirs.Home)) == Writable && resolve(dirs.Home) != resolve(os.TempDir()) && dirs.Home != workspace.Root {
-		plan.add(ReadOnly, dirs.Home) // a home in the temp folder is no scratch space
+	work := append([]string{workspace.Root}, sandbox.Writable...)
+	if isRepository(workspace.CommonDir) {
+		work = append(work, workspace.CommonDir) // a .git file could name any folder
 	}
-	plan.add(Writable, caches(dirs.Home, plan.Network)...)
+	exposed := slices.Concat(scratch, work)
+	trusted := func(paths []string) []string {
+		return slices.DeleteFunc(paths, func(path string) bool { return diverted(path, exposed) })
+	}
+	plan.add(Writable, trusted(scratch)...)
 	if sandbox.Level == dsl.SandboxReadOnly {
 		plan.add(ReadOnly, workspace.Root, workspace.CommonDir)
 	} else {
-		plan.add(Writable, workspace.Root, workspace.CommonDir)
-		plan.add(Writable, sandbox.Writable...)
+		plan.add(Writable, trusted(work)...)
 		plan.guard(workspace)
+	}
+	if home, temp := resolve(dirs.Home), resolve(os.TempDir()); home != temp && within(temp, home) && !within(workspace.Root, home) {
+		plan.add(ReadOnly, home) // it is no scratch space, wherever it is
 	}
 
 	// A folder must exist to be protected, and a sign-in may fill it while a job runs.
@@ -106,12 +112,34 @@ func (p *Plan) add(access Access, paths ...string) {
 	}
 }
 
+// resolve returns the real path, or "" if there is none.
 func resolve(path string) string {
+	if !filepath.IsAbs(path) || !exists(path) {
+		return ""
+	}
 	real, err := filepath.EvalSymlinks(path)
-	if err != nil || !filepath.IsAbs(real) {
+	if err != nil {
 		return ""
 	}
 	return real
+}
+
+// diverted reports whether path leads through a link in one of the exposed
+// folders, where an earlier program could have put it to widen its sandbox.
+func diverted(path string, exposed []string) bool {
+	if real := resolve(path); real == "" || real == path {
+		return false
+	}
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Readlink(path); err != nil {
+			continue
+		}
+		holder := resolve(filepath.Dir(path))
+		if slices.ContainsFunc(exposed, func(dir string) bool { return within(resolve(dir), holder) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // simplify sorts the areas, and drops those that change nothing.
@@ -159,39 +187,5 @@ func (p *Plan) pinned() []string {
 }
 
 func within(dir, path string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
-// caches returns the folders that builds write to. A program cannot make its own
-// in a read-only home, so the missing ones that it is about to need are made here.
-func caches(home string, downloading bool) []string {
-	if home == "" {
-		return nil
-	}
-	located := func(variable string, usual ...string) string {
-		first, _, _ := strings.Cut(os.Getenv(variable), string(filepath.ListSeparator))
-		return cmp.Or(first, filepath.Join(append([]string{home}, usual...)...))
-	}
-	general := located("XDG_CACHE_HOME", ".cache")
-	if runtime.GOOS == "darwin" {
-		general = filepath.Join(home, "Library", "Caches")
-	}
-	modules, npm := filepath.Join(located("GOPATH", "go"), "pkg"), located("npm_config_cache", ".npm")
-	cargo, gradle := located("CARGO_HOME", ".cargo"), located("GRADLE_USER_HOME", ".gradle")
-
-	_ = os.Mkdir(general, 0o700)
-	for program, dir := range map[string]string{"go": modules, "npm": npm} {
-		if downloading && resolve(dir) == "" {
-			if _, err := exec.LookPath(program); err == nil {
-				_ = os.MkdirAll(dir, 0o755)
-			}
-		}
-	}
-	return []string{
-		general, filepath.Join(home, ".cache"), os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE"), modules, npm,
-		filepath.Join(cargo, "registry"), filepath.Join(cargo, "git"), filepath.Join(cargo, ".package-cache"),
-		filepath.Join(gradle, "caches"), filepath.Join(gradle, "daemon"), filepath.Join(gradle, "native"), filepath.Join(gradle, "wrapper"),
-		filepath.Join(home, ".m2", "repository"), filepath.Join(home, ".nuget", "packages"), filepath.Join(home, ".bun", "install", "cache"),
-		filepath.Join(located("XDG_DATA_HOME", ".local", "share"), "pnpm", "store"),
-	}
+	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
 }

@@ -186,6 +186,22 @@ func TestMoreFoldersCanBeMadeWritable(t *testing.T) {
 	})
 }
 
+func TestPlantedLinkDoesNotWidenTheNextSandbox(t *testing.T) {
+	eitherWay(t, func(t *testing.T, m *machine) {
+		t.Setenv("GOCACHE", m.home+"/.cache/go-build")
+		m.writable = []string{m.work + "/out"}
+		m.allows(workspace, "ln -s ~ $GOCACHE && ln -s ~ out")
+		m.refuses(workspace, "touch ~/new")
+	})
+}
+
+func TestGitFileDoesNotMakeAnyFolderWritable(t *testing.T) {
+	eitherWay(t, func(t *testing.T, m *machine) {
+		m.outside("rm -rf work/.git && echo gitdir: $HOME > work/.git && touch home/HEAD")
+		m.refuses(workspace, "touch ~/new")
+	})
+}
+
 func TestWorkspaceInTheTempFolderIsStillReadOnly(t *testing.T) {
 	eitherWay(t, func(t *testing.T, m *machine) {
 		m.outside("mv work temp/work")
