@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"indus/dsl"
+	"indus/engine/file"
 )
 
 // operands returns the files and hosts that a command's literal words may name.
@@ -30,7 +31,7 @@ func (r *reader) operands(program string, argv []word) (files []touch, hosts []h
 		default:
 			arg.text = strings.TrimPrefix(arg.text, "@") // as curl and compilers name a file
 			for _, path := range r.paths(arg) {
-				files = append(files, touch{written: filepath.Clean(path), real: Real(path), effect: effect})
+				files = append(files, touch{written: filepath.Clean(path), real: file.Real(path), effect: effect})
 			}
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"indus/engine/file"
 )
 
 // foldsCase is whether the usual file system takes ".ENV" for ".env".
@@ -15,43 +17,6 @@ const foldsCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
 // Matches reports whether gitignore-style patterns, anchored at base, match path.
 func Matches(patterns []string, base, path string) bool {
 	return anchor{base: base, root: base}.compile(patterns, false).match(path)
-}
-
-// Real resolves the links in an absolute path. The path need not exist, nor need
-// the target of a link in it: the result is where a write would land.
-func Real(path string) string {
-	const maxLinks = 40
-	for range maxLinks {
-		existing, rest := splitMissing(path)
-		if real, err := filepath.EvalSymlinks(existing); err == nil {
-			return filepath.Join(real, rest)
-		}
-		dir, _ := filepath.Split(existing)
-		target, err := os.Readlink(existing)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			target = dir + target // not Join, which would undo ".." before the links are followed
-		}
-		path = target + rest
-	}
-	return filepath.Clean(path)
-}
-
-// splitMissing cuts path after the longest start of it that exists.
-func splitMissing(path string) (existing, rest string) {
-	const longestPath = 4096
-	for end := min(len(path), longestPath); end > len(filepath.VolumeName(path))+1; end-- {
-		if end < len(path) && !os.IsPathSeparator(path[end]) || os.IsPathSeparator(path[end-1]) {
-			continue
-		}
-		if _, err := os.Lstat(path[:end]); err == nil {
-			return path[:end], path[end:]
-		}
-	}
-	end := min(len(path), len(filepath.VolumeName(path))+1)
-	return path[:end], path[end:]
 }
 
 // below returns path from dir, with slashes, if it is dir or lies under it.
@@ -99,7 +64,7 @@ func (a anchor) compile(sources []string, broad bool) pathPatterns {
 			}
 			dir = filepath.Join(dir, literal)
 			patterns = append(patterns, pathPattern{dir: dir, glob: glob, negated: negated})
-			if real := Real(dir); broad && real != dir {
+			if real := file.Real(dir); broad && real != dir {
 				patterns = append(patterns, pathPattern{dir: real, glob: glob, negated: negated})
 			}
 		}

@@ -5,6 +5,8 @@ package policy
 import (
 	"strings"
 	"testing"
+
+	"indus/engine/file"
 )
 
 func TestPatternsAreReadAsGitignoreReadsThem(t *testing.T) {
@@ -21,7 +23,7 @@ func TestPatternsAreReadAsGitignoreReadsThem(t *testing.T) {
 	} {
 		for want, paths := range map[bool]string{true: test.matched, false: test.missed} {
 			for _, path := range strings.Fields(paths) {
-				if Matches(strings.Fields(test.patterns), "/base [1]", Real("/base [1]/"+path)) != want {
+				if Matches(strings.Fields(test.patterns), "/base [1]", file.Real("/base [1]/"+path)) != want {
 					t.Errorf("%s on %s: want %v", test.patterns, path, want)
 				}
 			}

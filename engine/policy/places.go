@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"indus/dsl"
+	"indus/engine/file"
 )
 
 // places are the folders that the policy tells apart, with links resolved.
@@ -20,13 +21,13 @@ func newPlaces(options Options, temp string) *places {
 	p := &places{
 		root:     options.Workspace.Root,
 		cwd:      options.Workspace.Cwd,
-		temp:     Real(temp),
+		temp:     file.Real(temp),
 		writable: resolveAll(options.Writable...),
 		readable: resolveAll(options.Readable...),
 		secrets:  resolveAll(dirs.Private, dirs.Sockets),
 	}
 	if dirs.Home != "" {
-		p.home = Real(dirs.Home)
+		p.home = file.Real(dirs.Home)
 	}
 	p.own = slices.DeleteFunc(resolveAll(dirs.Home, dirs.Config, dirs.Data), func(dir string) bool { return within(dir, p.temp) })
 	return p
@@ -36,7 +37,7 @@ func resolveAll(paths ...string) []string {
 	var resolved []string
 	for _, path := range paths {
 		if path != "" {
-			resolved = append(resolved, Real(path))
+			resolved = append(resolved, file.Real(path))
 		}
 	}
 	return resolved

@@ -13,6 +13,7 @@ import (
 	"indus/dsl"
 	"indus/dsl/dsltest"
 	"indus/engine/contract"
+	"indus/engine/file"
 	"indus/profiles"
 )
 
@@ -42,7 +43,7 @@ func newCourt(t testing.TB, rules string) *court {
 	for _, name := range []string{"bash", "read", "edit", "grep", "web_fetch"} {
 		tools += "tool \"" + name + "\" { builtin = \"" + name + "\" }\n"
 	}
-	c := &court{t: t, top: Real(t.TempDir()), program: dsltest.Load(t, string(bundled)+tools+rules)}
+	c := &court{t: t, top: file.Real(t.TempDir()), program: dsltest.Load(t, string(bundled)+tools+rules)}
 	t.Setenv("TMPDIR", c.top+"/temp")
 	for _, rule := range c.program.Rules {
 		rule.Base = ""

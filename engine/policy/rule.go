@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"indus/dsl"
+	"indus/engine/file"
 )
 
 // rule is a rule block with its patterns compiled. The patterns of a rule that
@@ -17,7 +18,7 @@ type rule struct {
 }
 
 func compile(block *dsl.Rule, places *places) *rule {
-	anchor := anchor{base: Real(cmp.Or(block.Base, places.root)), root: places.root, home: places.home}
+	anchor := anchor{base: file.Real(cmp.Or(block.Base, places.root)), root: places.root, home: places.home}
 	broad := block.Decision != dsl.Allow
 	r := &rule{Rule: block, commands: compileCommands(block.Commands), paths: anchor.compile(block.Paths, broad)}
 	if len(block.Commands) > 0 {
@@ -83,10 +84,10 @@ func (r *rule) catchesRest(s subject) bool {
 
 // caught returns the first of the subject's files that the rule restricts.
 func (r *rule) caught(s subject) *touch {
-	for i, file := range s.files {
+	for i, used := range s.files {
 		// A command that changes a file may well read it too.
-		inEffect := r.hasEffect(file.effect) || s.kind == ofCommand && (r.hasEffect(s.effect) || r.hasEffect(dsl.Read))
-		if inEffect && (r.namesPath(file.real) || file.written != file.real && r.namesPath(file.written)) {
+		inEffect := r.hasEffect(used.effect) || s.kind == ofCommand && (r.hasEffect(s.effect) || r.hasEffect(dsl.Read))
+		if inEffect && (r.namesPath(used.real) || used.written != used.real && r.namesPath(used.written)) {
 			return &s.files[i]
 		}
 	}
@@ -107,13 +108,13 @@ func (r *rule) covers(s subject) bool {
 	case len(r.Paths) > 0 && s.kind == ofCommand && len(r.Commands) == 0:
 		return false // naming a file does not make a program safe
 	}
-	return len(r.Paths) == 0 || !slices.ContainsFunc(s.files, func(file touch) bool { return !r.namesPath(file.real) })
+	return len(r.Paths) == 0 || !slices.ContainsFunc(s.files, func(used touch) bool { return !r.namesPath(used.real) })
 }
 
 func (r *rule) verdict(s subject) Verdict {
 	verdict := Verdict{Decision: r.Decision, Rule: r.Rule, Subject: s.String(), Reason: ruleReason(r, "this")}
-	if file := r.caught(s); file != nil && s.kind == ofCommand {
-		verdict.Reason = ruleReason(r, file.real)
+	if used := r.caught(s); used != nil && s.kind == ofCommand {
+		verdict.Reason = ruleReason(r, used.real)
 	}
 	return verdict
 }

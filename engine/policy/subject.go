@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"indus/dsl"
+	"indus/engine/file"
 )
 
 // subject is one thing that a call would do.
@@ -38,7 +39,7 @@ type touch struct {
 }
 
 func fileSubject(effect dsl.Effect, path string) subject {
-	return subject{kind: ofFile, effect: effect, files: []touch{{written: path, real: Real(path), effect: effect}}}
+	return subject{kind: ofFile, effect: effect, files: []touch{{written: path, real: file.Real(path), effect: effect}}}
 }
 
 func (s subject) String() string {

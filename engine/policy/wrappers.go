@@ -3,6 +3,8 @@ package policy
 import (
 	"slices"
 	"strings"
+
+	"indus/engine/file"
 )
 
 // wrapper describes a program that runs the command which follows its own arguments.
@@ -96,7 +98,7 @@ func (r *reader) move(program string, args []word) {
 	}
 	r.dir = ""
 	if len(targets) == 1 && targets[0] != "" {
-		r.dir = Real(targets[0])
+		r.dir = file.Real(targets[0])
 	}
 }
 

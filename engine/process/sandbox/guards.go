@@ -22,6 +22,8 @@ func (p *Plan) guard(workspace contract.Workspace) {
 	if isRepository(workspace.CommonDir) {
 		// Without its hooks folder a repository is the same, and with it there is something to protect.
 		_ = os.Mkdir(filepath.Join(workspace.CommonDir, "hooks"), 0o755)
+	}
+	if workspace.CommonDir != "" {
 		p.guardRepository(workspace.CommonDir)
 		if workspace.GitDir != filepath.Join(workspace.Root, ".git") {
 			p.guardIn(workspace.Root, ".git") // a file that says where the repository is
@@ -41,7 +43,8 @@ func (p *Plan) guardRepository(dir string) {
 		p.guardIn(worktree, "config.worktree", "commondir")
 	}
 	for pending := folders(filepath.Join(dir, "modules")); len(pending) > 0; pending = pending[1:] {
-		if isRepository(pending[0]) {
+		// It is known by its configuration, which no earlier program can have removed.
+		if info, err := os.Lstat(filepath.Join(pending[0], "config")); err == nil && !info.IsDir() {
 			p.guardRepository(pending[0])
 		} else {
 			pending = append(pending, folders(pending[0])...) // a submodule's name may hold slashes
