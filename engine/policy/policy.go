@@ -6,7 +6,6 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -159,12 +158,4 @@ func verb(decision dsl.Decision) string {
 	default:
 		return "asks about"
 	}
-}
-
-func ruleReason(r *rule, what string) string {
-	reason := fmt.Sprintf("rule %q %s %s", r.Name, verb(r.Decision), what)
-	if r.Reason != "" {
-		reason += ": " + r.Reason
-	}
-	return reason
 }

@@ -169,7 +169,7 @@ func TestOrderOfPrecedence(t *testing.T) {
 	c.expect(deny, c.edit, "plan", "db/migrations/1.sql")
 
 	got := c.edit("auto", "go.lock")
-	if got.Rule.Name != "never" || got.Subject != c.path("go.lock") || got.Reason != `rule "never" denies this: A tool writes those.` {
+	if got.Rule.Name != "never" || got.Subject != c.path("go.lock") || got.Reason != "rule \"never\" denies `"+got.Subject+"`: A tool writes those." {
 		t.Errorf("got %+v", got)
 	}
 }

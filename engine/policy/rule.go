@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"indus/dsl"
@@ -112,9 +113,13 @@ func (r *rule) covers(s subject) bool {
 }
 
 func (r *rule) verdict(s subject) Verdict {
-	verdict := Verdict{Decision: r.Decision, Rule: r.Rule, Subject: s.String(), Reason: ruleReason(r, "this")}
-	if used := r.caught(s); used != nil && s.kind == ofCommand {
-		verdict.Reason = ruleReason(r, used.real)
+	what := s.String()
+	if used := r.caught(s); used != nil {
+		what = used.real
 	}
-	return verdict
+	reason := fmt.Sprintf("rule %q %s `%.200s`", r.Name, verb(r.Decision), what)
+	if r.Reason != "" {
+		reason += ": " + r.Reason
+	}
+	return Verdict{Decision: r.Decision, Rule: r.Rule, Subject: s.String(), Reason: reason}
 }

@@ -131,7 +131,7 @@ func (t *trial) byMode(s subject) Verdict {
 	}
 	for _, mode := range t.Modes {
 		if t.outside(s) {
-			consider(mode, mode.Outside, "paths outside the workspace")
+			consider(mode, mode.Outside, fmt.Sprintf("`%.200s`, which is outside the workspace", s))
 		}
 		switch s.effect {
 		case dsl.Read:
