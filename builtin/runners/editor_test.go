@@ -1,11 +1,11 @@
 package runners_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -123,28 +123,33 @@ func TestAnEditorHasTheCommandsChoicesAndOperations(t *testing.T) {
 	}
 }
 
-func TestACPAnswersABadMessageAndGoesOn(t *testing.T) {
-	p := newPlace(t, "", nil)
-	command := p.command(p.program, "acp")
-	stdin, _ := command.StdinPipe()
-	stdout, _ := command.StdoutPipe()
-	p.must(command.Start())
-	answers := json.NewDecoder(stdout)
-	for _, c := range []struct {
-		line string
-		code int
-	}{
-		{"{oops", -32700},
-		{strings.Repeat("x", 11<<20), -32600},
-		{`{"jsonrpc":"2.0","id":1,"method":"session/prompt","params":5}`, -32602},
-		{`{"jsonrpc":"2.0","id":2,"method":"initialize","params":{"protocolVersion":1}}` + "\r", 0},
-	} {
-		fmt.Fprintln(stdin, c.line)
-		var answer struct{ Error struct{ Code int } }
-		if err := answers.Decode(&answer); err != nil || answer.Error.Code != c.code {
-			t.Errorf("%.40s: code %d, %v; want %d", c.line, answer.Error.Code, err, c.code)
-		}
+func TestACPAnswersBadMessagesAndGoesOnToTheEndOfItsInput(t *testing.T) {
+	input := strings.Join([]string{
+		"\uFEFF{oops",
+		strings.Repeat("x", 11<<20),
+		`{"jsonrpc":"2.0","id":1,"method":"session/prompt","params":5}`,
+		"",
+		`{"jsonrpc":"2.0","id":2,"method":"initialize","params":{"protocolVersion":1}}`,
+	}, "\r\n")
+	var codes []int
+	for _, answer := range decodeLines[struct{ Error struct{ Code int } }](t, newPlace(t, "", nil).run(input, "acp")) {
+		codes = append(codes, answer.Error.Code)
 	}
-	stdin.Close()
-	p.must(command.Wait())
+	if slices.Sort(codes); !slices.Equal(codes, []int{-32700, -32602, -32600, 0}) {
+		t.Errorf("codes %v", codes)
+	}
+}
+
+func TestASubagentsQuestionReachesTheEditor(t *testing.T) {
+	p := newPlace(t, scripted(`reply {
+		  call "task" {
+		    agent  = "refactor"
+		    prompt = "write it"
+		  }
+		}`+writeThenReport+"\nreply { text = \"Done.\" }"), nil)
+	seen := p.edit([]string{"--mode", "ask"}, newSession(p.work), prompt("go", `"choose":"once"`))
+	seen.expect(`"title":"refactor: write note.txt"`, `{"permission":`, "Done.")
+	if note := read(t, filepath.Join(p.work, "note.txt")); note != "hello\n" {
+		t.Errorf("the note holds %q", note)
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"indus/builtin"
 	"indus/engine/boot"
 	"indus/engine/contract"
+	"indus/engine/process"
 	"indus/profiles"
 	"indus/sprites"
 )
@@ -25,6 +26,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("INDUS_HOME") != "" && os.Getenv("BE_INDUS") != "" {
 		os.Exit(boot.Main(builtin.Kit(), profiles.Files, sprites.Files))
 	}
+	process.Reexec() // for the tests that run indus in this process
 	os.Exit(m.Run())
 }
 

@@ -32,7 +32,7 @@ type Pipe struct {
 	exited  chan struct{}
 	exit    contract.Exit // set before exited is closed
 	stop    sync.Once
-	stopped bool // it did not end by itself
+	left    bool // it had ended before it was closed
 	running sync.WaitGroup
 }
 
@@ -88,13 +88,16 @@ func (p *Pipe) Write(data []byte) (int, error) {
 // Close ends the program and all that it started.
 func (p *Pipe) Close() error {
 	p.stop.Do(func() {
+		select {
+		case <-p.exited:
+			p.left = true
+		default:
+		}
 		close(p.closing)
 		p.PipeReader.Close()
 		select {
 		case <-p.exited:
-			p.stopped = p.exit.Code == 0
 		case <-time.After(farewell):
-			p.stopped = true
 		}
 		p.child.Stop()
 		p.running.Wait()
@@ -105,7 +108,7 @@ func (p *Pipe) Close() error {
 // Explain closes the pipe, and returns a failure in the program's own words where it left any.
 func (p *Pipe) Explain(failure error) error {
 	p.Close()
-	if !p.stopped || failure == nil || errors.Is(failure, io.EOF) {
+	if p.left || failure == nil {
 		failure = fmt.Errorf("it exited with status %d", p.exit.Code)
 	}
 	if words := p.stderr.String(); words != "" {

@@ -2,6 +2,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -23,10 +24,14 @@ func Run(ctx context.Context, call *boot.Call) error {
 	if err != nil {
 		return err
 	}
-	if err := link.ServeAlone(ctx, session, stdio{call.Stdin, call.Stdout}); err != nil {
-		return err
+	served := make(chan error, 1)
+	go func() { served <- link.ServeAlone(ctx, session, stdio{call.Stdin, call.Stdout}) }()
+	select {
+	case err := <-served:
+		return cmp.Or(ctx.Err(), err)
+	case <-ctx.Done(): // a write to a client that does not read cannot be interrupted
+		return ctx.Err()
 	}
-	return ctx.Err()
 }
 
 type stdio struct {

@@ -171,6 +171,18 @@ func TestABadCallSaysWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestAnEditThroughALinkIsReviewed(t *testing.T) {
+	b := openFake(t, "numbered")
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(b.root, link); err != nil {
+		t.Skip(err)
+	}
+	b.write("a.x", "bad")
+	if got := b.service.Review(t.Context(), []string{filepath.Join(link, "a.x")}); got != "a.x:1:1: error: bad" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAFileThatWasOpenMayBeDeleted(t *testing.T) {
 	b := openFake(t, "numbered")
 	b.edit("b.x", "bad", "b.x:1:1: error: bad")

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -23,8 +23,12 @@ func (s *service) Review(ctx context.Context, paths []string) string {
 	var servers []*server
 	files := map[*server][]string{}
 	for _, path := range paths {
+		path, err := filepath.EvalSymlinks(path)
+		if err != nil {
+			continue // it was deleted
+		}
 		server := s.serverFor(path)
-		if _, err := os.Stat(path); server == nil || err != nil {
+		if server == nil {
 			continue
 		}
 		if files[server] == nil {

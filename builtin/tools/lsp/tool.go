@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"indus/engine/contract"
+	"indus/engine/file"
 )
 
 const (
@@ -38,9 +39,8 @@ func parse(use *contract.Use) (arguments, error) {
 		return args, fmt.Errorf("%s needs a path, a symbol, or both", args.Action)
 	case args.Path == "":
 		return args, nil
-	case !filepath.IsAbs(args.Path):
-		args.Path = filepath.Join(use.Workspace.Cwd, args.Path)
 	}
+	args.Path = file.Absolute(args.Path, use.Workspace.Cwd, use.Dirs.Home)
 	if resolved, err := filepath.EvalSymlinks(args.Path); err == nil {
 		args.Path = resolved
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -13,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"indus/engine/contract"
+	"indus/engine/file"
 	"indus/engine/picture"
 )
 
@@ -81,13 +81,8 @@ func pathsIn(use *contract.Use, dir string) []string {
 	_ = json.Unmarshal(use.Args, &named) // an argument of another type is no path
 	var paths []string
 	for _, path := range append(named.Paths, named.Path, named.FilePath, named.Source, named.Destination) {
-		switch {
-		case strings.HasPrefix(path, "~/"):
-			paths = append(paths, filepath.Join(use.Dirs.Home, path[2:]))
-		case filepath.IsAbs(path):
-			paths = append(paths, filepath.Clean(path))
-		case path != "":
-			paths = append(paths, filepath.Join(dir, path))
+		if path != "" {
+			paths = append(paths, file.Absolute(path, dir, use.Dirs.Home))
 		}
 	}
 	return paths
