@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -120,11 +119,26 @@ func TestOddlyFramedRepliesAreRead(t *testing.T) {
 func TestABrokenStreamIsDroppedAndRetried(t *testing.T) {
 	eachFormat(t, func(r *rig) {
 		half := r.unfinished(answer{text: []string{"Half"}, calls: []call{listA}})
-		hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 		reply := r.ask(hangUp, raw(half), raw(half[:len(half)-9]), raw(""), r.stream(say("Whole.")))
 		r.want(fmt.Sprint(reply.Message.Text(), calls(reply)), "Whole.[]")
 		r.want(len(r.waits), 4)
 		r.want(r.events[len(r.events)-2].Type, contract.EventRetry)
+	})
+}
+
+func TestAConnectionIsKeptAndQuietlyReplacedOnceTheServerClosesIt(t *testing.T) {
+	eachFormat(t, func(r *rig) {
+		r.ask(refuse(503, "busy"), hangUp, r.stream(say("Hi.")))
+		r.want(len(r.waits), 1)
+		r.want(r.sent()[0].peer == r.sent()[1].peer, true)
+		r.want(r.sent()[2].header["Idempotency-Key"] == nil, true)
+	})
+}
+
+func TestAServerThatWasNeverThereIsAFaultAtOnce(t *testing.T) {
+	eachFormat(t, func(r *rig) {
+		r.server.Close()
+		r.wantIn(r.fault(contract.FaultFatal).Message, "cannot reach "+r.server.URL)
 	})
 }
 

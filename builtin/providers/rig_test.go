@@ -41,6 +41,7 @@ type rig struct {
 }
 
 type received struct {
+	peer   string
 	path   string
 	header http.Header
 	body   string
@@ -79,7 +80,7 @@ func newRig(t testing.TB, dialect dialect, attributes ...string) *rig {
 func (r *rig) serve(w http.ResponseWriter, request *http.Request) {
 	body, _ := io.ReadAll(request.Body)
 	r.mutex.Lock()
-	r.requests = append(r.requests, received{request.RequestURI, request.Header, string(body)})
+	r.requests = append(r.requests, received{request.RemoteAddr, request.RequestURI, request.Header, string(body)})
 	step := refuse(http.StatusTeapot, "no step is left")
 	if len(r.steps) > 0 {
 		step, r.steps = r.steps[0], r.steps[1:]
@@ -101,6 +102,8 @@ func (r *rig) unfinished(a answer) string {
 	events := r.dialect.events(a)
 	return framed(events[:len(events)-r.closing]...)
 }
+
+func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
 func stall(body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {

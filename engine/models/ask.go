@@ -97,7 +97,9 @@ func (c *Catalog) askOne(ctx context.Context, request contract.Request, emit con
 	for {
 		reply, err := a.attempt(ctx)
 		reply.Message.Role, reply.Message.Origin = contract.RoleAssistant, model.Name
-		reply.Spend.Model, reply.Spend.CostUSD = model.Name, cost(model.Price, reply.Spend.Usage)
+		if reply.Spend.Model = model.Name; model.Price != nil { // a bridge may have reported its own cost
+			reply.Spend.CostUSD = cost(*model.Price, reply.Spend.Usage)
+		}
 		switch {
 		case err == nil:
 			c.remember(model.Name, a.repairs)

@@ -206,10 +206,7 @@ func (c *Catalog) provider(block *dsl.Provider) contract.Provider {
 }
 
 // cost returns dollars. Cached tokens with no price of their own cost what others do.
-func cost(price *dsl.Price, usage contract.Usage) float64 {
-	if price == nil {
-		return 0
-	}
+func cost(price dsl.Price, usage contract.Usage) float64 {
 	return (float64(usage.Input)*price.Input +
 		float64(usage.Output)*price.Output +
 		float64(usage.CacheRead)*cmp.Or(price.CacheRead, price.Input) +

@@ -71,6 +71,7 @@ func (c *Client) Send(ctx context.Context, method, url string, body []byte, sign
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "indus")
+	request.Header["Idempotency-Key"] = nil // not sent; it lets net/http replace a kept connection that the server has closed
 	sign(request.Header, key)
 	for name, value := range declared {
 		request.Header.Set(name, value)
