@@ -126,6 +126,14 @@ func TestABrokenStreamIsDroppedAndRetried(t *testing.T) {
 	})
 }
 
+func TestAWholeReplyIsKeptThoughItsConnectionThenBreaks(t *testing.T) {
+	eachFormat(t, func(r *rig) {
+		events := r.dialect.events(say("Whole."))
+		cut := refuse(200, framed(events[:len(events)-r.closing+1]...), "Content-Length", "99999")
+		r.want(r.ask(cut).Message.Text(), "Whole.")
+	})
+}
+
 func TestAConnectionIsKeptAndQuietlyReplacedOnceTheServerClosesIt(t *testing.T) {
 	eachFormat(t, func(r *rig) {
 		r.ask(refuse(503, "busy"), hangUp, r.stream(say("Hi.")))

@@ -111,3 +111,18 @@ func TestAnUnnamedSchemaRefusalLowersAllOnce(t *testing.T) {
 		r.want(len(r.sent()), 2)
 	})
 }
+
+func TestRefusedReasoningIsLeftOutAndLaterReasoningIsNot(t *testing.T) {
+	eachFormat(t, func(r *rig) {
+		stale := refuse(400, `{"error":{"message":"Invalid signature in thinking block"}}`)
+		r.ask(r.stream(signed))
+		r.fault(contract.FaultFatal, stale, stale)
+
+		r.ask(stale, r.stream(answer{thought: "Anew.", signature: "ZnJlc2g=", calls: []call{listB}}))
+		r.wantIn(r.heard(contract.EventNotice), "earlier reasoning")
+		r.ask(r.stream(say("Done.")))
+		r.wantSent("assistant Looking.", `call ls {"path":"a"}`, "result out0", `call ls {"path":"b"}`, "result out0")
+		r.wantNotIn(r.last(), signed.signature)
+		r.wantIn(r.last(), "ZnJlc2g=")
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -146,8 +147,20 @@ func (a *asking) remedy(fault *contract.Fault) (wait time.Duration, again bool) 
 			return 0, true
 		}
 		fault.Message += ". " + a.signInAdvice(a.block, a.pass)
+	case contract.FaultFatal:
+		if fault.Status == http.StatusBadRequest && says(fault, "signature", "encrypted") {
+			return 0, a.repairs.mendReasoning(a.request, a.emit)
+		}
+		if says(fault, "max_tokens", "max_output_tokens", "maxoutputtokens") {
+			fault.Message += ". Set max_output in the model's block"
+		}
 	}
 	return 0, false
+}
+
+func says(fault *contract.Fault, phrases ...string) bool {
+	words := strings.ToLower(fault.Message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) })
 }
 
 func (a *asking) backOff(fault *contract.Fault) (wait time.Duration, again bool) {

@@ -108,7 +108,8 @@ func (r repairs) mendImages(request contract.Request, fault *contract.Fault, emi
 		r.images[image.id] = imageRepair{setAside: true}
 		warn(emit, "%s refused %s, so it is left out.", request.Model.Name, image.name)
 	}
-	if blind(fault) || singledOut >= mostSingledOut {
+	blind := says(fault, "image input", "not support image", "only supported by", "multimodal", "multi-modal")
+	if blind || singledOut >= mostSingledOut {
 		for _, image := range suspects {
 			setAside(image)
 		}
@@ -164,11 +165,4 @@ func (r repairs) suspects(request contract.Request) (suspects []namedImage, setA
 		return accepted, setAside
 	}
 	return suspects, setAside
-}
-
-// blind reports whether the server says that it takes no images at all.
-func blind(fault *contract.Fault) bool {
-	words := strings.ToLower(fault.Message)
-	return slices.ContainsFunc([]string{"image input", "not support image", "only supported by", "multimodal", "multi-modal"},
-		func(phrase string) bool { return strings.Contains(words, phrase) })
 }

@@ -10,6 +10,7 @@ import (
 
 const (
 	maxReplyBytes = 256 << 20
+	usagePatience = 5 * time.Second
 	drainPatience = 100 * time.Millisecond
 )
 
@@ -35,19 +36,27 @@ func newStream(ctx context.Context, idle time.Duration) *Stream {
 	return s
 }
 
-// Each hands the events to take until it wants no more, and closes the stream.
-func (s *Stream) Each(take func(event []byte) (more bool, err error)) error {
+// Fill hands the events to take, which writes the draft, until it wants no more; and closes
+// the stream. Once the draft has ended only its usage can follow, which is not worth a fault.
+func (s *Stream) Fill(draft *Draft, take func(event []byte) (more bool, err error)) error {
 	defer s.Close()
 	for event, err := range Events(s) {
-		more := false
-		if s.Done = string(event) == "[DONE]"; err == nil && !s.Done {
-			more, err = take(event)
+		if err != nil && !draft.Ended {
+			return err
 		}
+		if s.Done = string(event) == "[DONE]"; s.Done || err != nil {
+			break
+		}
+		more, err := take(event)
 		if err != nil {
 			return err
 		}
 		if !more {
 			break
+		}
+		if draft.Ended {
+			s.idle = usagePatience
+			s.heard()
 		}
 	}
 	s.drain()

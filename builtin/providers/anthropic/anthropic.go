@@ -25,7 +25,7 @@ func (p provider) Stream(ctx context.Context, request contract.Request, emit con
 	reply := &reply{Draft: wire.NewDraft(emit), open: map[int]*openBlock{}}
 	stream, err := p.Post(ctx, p.URL("/v1/messages"), p.body(request), sign)
 	if err == nil {
-		err = stream.Each(reply.take)
+		err = stream.Fill(reply.Draft, reply.take)
 	}
 	reply.keep()
 	return reply.Finish(ctx, err)

@@ -40,7 +40,7 @@ a stray line
 {"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1","content":[{"type":"text","text":"hi"}]}]}}
 {"type":"stream_event","event":{"type":"message_start"}}
 {"type":"stream_event","event":{"type":"content_block_delta","delta":{"text":"Done."}}}
-{"type":"result","result":"Done.","session_id":"c-1","usage":{"input_tokens":70,"cache_read_input_tokens":30,"output_tokens":9}}
+{"type":"result","result":"Done.","session_id":"c-1","total_cost_usd":0.25,"usage":{"input_tokens":70,"cache_read_input_tokens":30,"output_tokens":9}}
 `,
 	"codex": `{"type":"thread.started","thread_id":"c-1"}
 a stray line
@@ -144,7 +144,8 @@ func TestALaterTurnResumesWithOnlyWhatIsNew(t *testing.T) {
 			contract.Message{Role: contract.RoleUser, Parts: contract.Text("an aside")},
 			contract.Message{Role: contract.RoleAssistant, Parts: contract.Text("from another model")})
 		s.request.Model = contract.ModelInfo{Name: "b/big", ID: "big"}
-		s.script(strings.Replace(turns[s.cli], `:100,"cached_input_tokens":30,"output_tokens":9`, `:200,"cached_input_tokens":60,"output_tokens":18`, 1), "cat turn")
+		totals := strings.NewReplacer(`:100,"cached_input_tokens":30,"output_tokens":9`, `:200,"cached_input_tokens":60,"output_tokens":18`, "0.25", "0.5")
+		s.script(totals.Replace(turns[s.cli]), "cat turn")
 		if second, _ := s.say("second"); second.Spend != first.Spend {
 			s.Errorf("the same work used %+v, and then %+v", first.Spend, second.Spend)
 		}

@@ -154,6 +154,9 @@ func (claude) read(data []byte, turn *turn) {
 		}
 	case "result":
 		turn.ended, turn.spend = true, contract.Spend{Usage: contract.Usage(line.Usage), CostUSD: line.Cost}
+		if line.Cost >= turn.from.CostUSD { // it is of the whole conversation, though the usage is of this turn
+			turn.spend.CostUSD -= turn.from.CostUSD
+		}
 		if line.IsError {
 			turn.failure = cmp.Or(line.Result, strings.Join(line.Errors, "; "), line.Subtype, "it gave no reason")
 		} else if !strings.HasSuffix(strings.TrimSpace(turn.answer.String()), strings.TrimSpace(line.Result)) { // it was not streamed

@@ -25,7 +25,7 @@ func (p provider) Stream(ctx context.Context, request contract.Request, emit con
 	model := url.PathEscape(strings.TrimPrefix(request.Model.ID, "models/"))
 	stream, err := p.Post(ctx, p.URL("/v1beta/models/"+model+":streamGenerateContent?alt=sse"), p.body(request), sign)
 	if err == nil {
-		err = stream.Each(reply.take)
+		err = stream.Fill(reply.Draft, reply.take)
 	}
 	return reply.Finish(ctx, err)
 }

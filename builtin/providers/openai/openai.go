@@ -30,7 +30,7 @@ func (p provider) Stream(ctx context.Context, request contract.Request, emit con
 	config.BaseURL, config.HTTPClient = "", exchange
 	_, err := sdk.NewClientWithConfig(config).CreateChatCompletionStream(ctx, p.outline(request))
 	if err == nil {
-		err = exchange.stream.Each(reply.take)
+		err = exchange.stream.Fill(reply.Draft, reply.take)
 		reply.Ended = reply.Ended || exchange.stream.Done
 	}
 	reply.keep()

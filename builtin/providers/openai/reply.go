@@ -92,7 +92,7 @@ func (r *reply) take(data []byte) (more bool, err error) {
 		r.Refusal = string(choice.FinishReason)
 	}
 	r.Ended = r.Ended || choice.FinishReason != ""
-	if choice.Message != nil && r.text == nil && r.calls == nil { // a whole reply, and no echo of a streamed one
+	if choice.Message != nil && choice.Delta.Content == nil && r.text == nil && r.calls == nil { // a whole reply, and no echo of a streamed one
 		r.Ended = true
 		return true, r.add(choice.Message)
 	}

@@ -22,7 +22,7 @@ func (p provider) Stream(ctx context.Context, request contract.Request, emit con
 	reply := &reply{Draft: wire.NewDraft(emit)}
 	stream, err := p.Post(ctx, p.URL("/responses"), p.body(request), wire.Bearer)
 	if err == nil {
-		err = stream.Each(reply.take)
+		err = stream.Fill(reply.Draft, reply.take)
 	}
 	return reply.Finish(ctx, err)
 }
