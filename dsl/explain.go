@@ -21,12 +21,13 @@ type Explanation struct {
 
 // Fact is the value of an attribute, and where it came from.
 type Fact struct {
-	Name     string `json:"name,omitempty"` // dotted, for one in a nested block
-	Value    string `json:"value"`          // the source, where it is late or reads the environment
-	Place    string `json:"place"`          // file:line, a flag, or "default"
-	Layer    Layer  `json:"layer,omitempty"`
-	Held     bool   `json:"held,omitempty"` // it does not apply until it is trusted
-	Overrode []Fact `json:"overrode,omitempty"`
+	Name     string   `json:"name,omitempty"` // dotted, for one in a nested block
+	Value    string   `json:"value"`          // the source, where it is late or reads the environment
+	Place    string   `json:"place"`          // file:line, a flag, or "default"
+	Layer    Layer    `json:"layer,omitempty"`
+	Tools    []string `json:"tools,omitempty"` // what a list with decks in it comes to, with all that is held
+	Held     bool     `json:"held,omitempty"`  // it does not apply until it is trusted
+	Overrode []Fact   `json:"overrode,omitempty"`
 }
 
 // Kinds returns the names of the kinds of block.
@@ -99,10 +100,10 @@ func (p *Program) facts(b *body, prefix string) []Fact {
 			}
 		case f.name == anyName:
 			for _, name := range slices.Sorted(maps.Keys(b.attributes)) {
-				facts = append(facts, p.history(b.attributes[name], prefix))
+				facts = append(facts, p.history(b, name, prefix))
 			}
 		case b.has(f.name):
-			facts = append(facts, p.history(b.attributes[f.name], prefix))
+			facts = append(facts, p.history(b, f.name, prefix))
 		case f.fallback != "":
 			facts = append(facts, Fact{Name: prefix + f.name, Value: showDefault(f), Place: "default"})
 		}
@@ -110,9 +111,15 @@ func (p *Program) facts(b *body, prefix string) []Fact {
 	return facts
 }
 
-func (p *Program) history(a *attribute, prefix string) Fact {
+func (p *Program) history(b *body, name, prefix string) Fact {
+	a := b.attributes[name]
 	fact := p.fact(a)
 	fact.Name = prefix + a.name
+	if c := p.compiler; slices.Contains(a.field.refers, "deck") && b.kind != "rule" {
+		if tools := c.inEffect(c.expand(a, anyDepth)); !slices.Equal(tools, slices.Sorted(slices.Values(c.toolNames(a)))) {
+			fact.Tools = tools
+		}
+	}
 	for earlier := a.prior(); earlier != nil; earlier = earlier.prior() {
 		fact.Overrode = append(fact.Overrode, p.fact(earlier))
 	}

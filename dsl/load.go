@@ -118,10 +118,16 @@ func (c *compiler) compile() *Program {
 		k.compile(c)
 	}
 	p.Skills = c.skills()
-	for _, layer := range c.layers {
+	p.Files = filesOf(c.layers)
+	return p
+}
+
+func filesOf(layers []*layer) []File {
+	var files []File
+	for _, layer := range layers {
 		for _, f := range layer.files {
-			p.Files = append(p.Files, File{Path: f.path, Layer: layer.kind})
+			files = append(files, File{Path: f.path, Layer: layer.kind})
 		}
 	}
-	return p
+	return files
 }

@@ -1,0 +1,88 @@
+// Package format is the verb that lays out configuration files.
+package format
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"indus/dsl"
+	"indus/engine/boot"
+	"indus/engine/file"
+)
+
+// Verb is `indus fmt`.
+func Verb() boot.Verb {
+	return boot.Verb{
+		Name: "fmt", Args: "[PATH…]", Usage: "Lay out your and this repository's .hcl files, or those named", Run: run,
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "check", Usage: "change nothing: list what would change, and exit 1 if anything would"}},
+	}
+}
+
+func run(ctx context.Context, call *boot.Call) error {
+	paths, err := targets(ctx, call)
+	if err != nil {
+		return err
+	}
+	code := boot.ExitDone
+	for _, path := range paths {
+		name := file.Relative(path, call.Workspace.Cwd)
+		before, after, diags := dsl.Format(path, name)
+		switch {
+		case diags.HasErrors():
+			fmt.Fprint(call.Stderr, dsl.Render(diags))
+			code = boot.ExitUsage
+			continue
+		case bytes.Equal(before, after):
+			continue
+		case call.Flags.Bool("check"):
+			code = max(code, boot.ExitFault)
+		default:
+			if err := file.Write(path, after, 0o644); err != nil {
+				return err
+			}
+		}
+		fmt.Fprintln(call.Stdout, dsl.Printable(name))
+	}
+	if code != boot.ExitDone {
+		return &boot.Exit{Code: code}
+	}
+	return nil
+}
+
+// targets returns the named files and the .hcl files in the named folders, or else those of the layers that are the user's to change.
+func targets(ctx context.Context, call *boot.Call) ([]string, error) {
+	var paths []string
+	for _, arg := range call.Args {
+		root := file.Absolute(arg, call.Workspace.Cwd, call.Dirs.Home)
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.IsDir() && path != root && slices.Contains([]string{".git", "node_modules"}, entry.Name()):
+				return fs.SkipDir
+			case !entry.IsDir() && (path == root || filepath.Ext(path) == ".hcl"):
+				paths = append(paths, path)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, boot.Usage(err)
+		}
+	}
+	if len(call.Args) > 0 {
+		return paths, nil
+	}
+
+	input, err := call.Input(ctx)
+	input.Repo, input.SystemDir = nil, ""
+	for _, source := range dsl.Sources(input) {
+		paths = append(paths, source.Path)
+	}
+	return paths, err
+}

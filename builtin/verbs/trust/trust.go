@@ -1,0 +1,80 @@
+// Package trust is the verb that shows what a repository's configuration would be allowed, and allows it.
+package trust
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"indus/dsl"
+	"indus/engine/boot"
+	"indus/engine/trust"
+)
+
+// Verb is `indus trust`.
+func Verb() boot.Verb {
+	return boot.Verb{
+		Name: "trust", Usage: "Show what this repository's configuration may not do yet, and allow it", Run: run,
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "revoke", Usage: "withdraw all trust from this repository"}},
+	}
+}
+
+func run(ctx context.Context, call *boot.Call) error {
+	if len(call.Args) > 0 {
+		return boot.Usagef("trust takes no arguments. For another repository, pass --cwd DIR")
+	}
+	say := func(format string, args ...any) error {
+		_, err := fmt.Fprint(call.Stdout, dsl.Printable(fmt.Sprintf(format, args...)))
+		return err
+	}
+	if call.Flags.Bool("revoke") {
+		if err := trust.Revoke(call.Dirs, call.Workspace); err != nil {
+			return err
+		}
+		return say("%s is no longer trusted.\n", call.Workspace.Root)
+	}
+
+	config := call.Config()
+	config.Trust, config.Strict = true, false // so that no flag which names a held block gets in the way
+	program, err := config.Load(ctx)
+	switch {
+	case err != nil:
+		return boot.Usage(err)
+	case len(program.Held) == 0:
+		return say("Nothing here needs trust.\n")
+	}
+	for _, held := range program.Held {
+		if err := say("%s: %s %s\n    %s\n\n", dsl.Where(held.Range), held.Address, held.Reason, strings.ReplaceAll(held.Source, "\n", "\n    ")); err != nil {
+			return err
+		}
+	}
+	if trust.Has(call.Dirs, call.Workspace, program.TrustHash) {
+		return say("All of this is trusted already.\n")
+	}
+	if boot.Terminal(call.Stdin) && !agrees(ctx, call) {
+		return errors.New("nothing was trusted")
+	}
+	if err := trust.Record(call.Dirs, call.Workspace, program.TrustHash); err != nil {
+		return err
+	}
+	return say("Trusted. It is held again if any of the above changes; `indus trust --revoke` undoes this.\n")
+}
+
+func agrees(ctx context.Context, call *boot.Call) bool {
+	fmt.Fprint(call.Stderr, "Allow all of this, and the scripts that it runs? [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(call.Stdin).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case word := <-answer:
+		return word == "y" || word == "yes"
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,72 @@
+package dsl
+
+import (
+	"bytes"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Sources returns the .hcl files of the layers that are not bundled or in a package. It reads none of them.
+func Sources(in Input) []File {
+	in.Bundled = nil
+	return filesOf(newLoader(in).findLayers())
+}
+
+// Format reads a file, and returns it as it is and as it should be laid out.
+// The second keeps the first's encoding, byte order mark and line ends. Diagnostics call the file name.
+func Format(path, name string) (before, after []byte, diags hcl.Diagnostics) {
+	l := newLoader(Input{})
+	f := &file{layer: &layer{kind: User}, path: path, name: name}
+	l.files[name] = f
+	if _, diags = f.parse(); diags.HasErrors() {
+		l.report(diags...)
+		return nil, nil, l.takeDiagnostics()
+	}
+	before, err := f.mount.readRaw(path)
+	if err == nil {
+		after, err = reformat(before)
+	}
+	if err != nil {
+		return nil, nil, hcl.Diagnostics{errorAt(wholeFile(name), "Unreadable file", "This file cannot be read: %s.", err)}
+	}
+	return before, after, nil
+}
+
+func reformat(saved []byte) ([]byte, error) {
+	clean, err := cleanText(saved)
+	if err != nil {
+		return nil, err
+	}
+	formatted := hclwrite.Format(endLine(bytes.Clone(clean)))
+	if !bytes.HasSuffix(clean, []byte("\n")) {
+		formatted = bytes.TrimSuffix(formatted, []byte("\n"))
+	}
+	if bytes.Equal(formatted, clean) {
+		return saved, nil
+	}
+
+	savedAs := encodingOf(saved)
+	text, err := savedAs.NewDecoder().Bytes(saved)
+	if err != nil {
+		return nil, err
+	}
+	if 2*bytes.Count(text, []byte("\r\n")) > bytes.Count(text, []byte("\n")) {
+		formatted = bytes.ReplaceAll(formatted, []byte("\n"), []byte("\r\n"))
+	}
+	return savedAs.NewEncoder().Bytes(formatted)
+}
+
+func encodingOf(saved []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(saved, []byte("\xef\xbb\xbf")):
+		return unicode.UTF8BOM
+	case bytes.HasPrefix(saved, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(saved, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return encoding.Nop
+}
