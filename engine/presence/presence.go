@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 
@@ -125,16 +126,46 @@ func (w *watcher) scan(ctx context.Context) error {
 }
 
 func (w *watcher) meet(ctx context.Context, path string) contract.Session {
-	conn, err := Connect(ctx, path)
-	if err != nil {
-		if errors.Is(err, syscall.ECONNREFUSED) {
-			os.Remove(path)
-		}
+	conn := knock(ctx, path)
+	if conn == nil {
 		return nil
 	}
-	session := link.Dial(conn)
+	session := link.Dial(peer{conn, path})
 	w.found(session)
 	return session
+}
+
+// knock connects to a socket, or removes it if its process has gone.
+func knock(ctx context.Context, path string) net.Conn {
+	conn, err := Connect(ctx, path)
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		os.Remove(path)
+	}
+	return conn
+}
+
+// peer is a connection to a session, which clears up after a process that is killed.
+type peer struct {
+	net.Conn
+	path string
+}
+
+func (p peer) Read(into []byte) (int, error) {
+	n, err := p.Conn.Read(into)
+	if err == nil || errors.Is(err, net.ErrClosed) {
+		return n, err
+	}
+	// A dying process may close its listener last. A connection made before that ends with it.
+	for range 2 {
+		conn := knock(context.Background(), p.path)
+		if conn == nil {
+			break
+		}
+		_ = conn.SetDeadline(time.Now().Add(time.Second))
+		_, _ = conn.Read(make([]byte, 1))
+		conn.Close()
+	}
+	return n, err
 }
 
 func (w *watcher) hangUp() {

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"indus/engine/contract"
+	"indus/engine/link"
 	"indus/engine/link/linktest"
 	"indus/engine/presence"
 )
@@ -85,6 +86,36 @@ func TestTheSocketOfAKilledProcessIsRemoved(t *testing.T) {
 	watch(t, dirs)("live")
 	if _, err := os.Stat(stale); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the stale socket: %v", err)
+	}
+}
+
+func TestTheSocketOfAProcessKilledWhileWatchedIsRemoved(t *testing.T) {
+	dirs := contract.Dirs{Sockets: t.TempDir()}
+	next := watch(t, dirs)
+	t.Chdir(dirs.Sockets)
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: "draft"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener.SetUnlinkOnClose(false)
+	const path = "sessions/doomed.sock"
+	if err := errors.Join(os.MkdirAll("sessions", 0o700), os.Rename("draft", path)); err != nil {
+		t.Fatal(err)
+	}
+	conn, err := listener.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() { _ = link.Serve(t.Context(), linktest.Named("doomed"), conn) }()
+	events := next("doomed").Subscribe(0)
+
+	conn.Close()
+	listener.Close()
+	if _, err := events.Next(t.Context()); !errors.Is(err, io.EOF) {
+		t.Errorf("its events: %v", err)
+	}
+	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("its socket: %v", err)
 	}
 }
 
