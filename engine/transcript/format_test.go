@@ -2,6 +2,8 @@ package transcript
 
 import (
 	"encoding/json"
+	"errors"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"strings"
@@ -79,5 +81,26 @@ func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 	}
 	if _, err := os.Stat(store.file(id)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAnyTextIsReadAsTheStandardLibraryWouldReadIt(t *testing.T) {
+	pieces := []string{"a", "long enough to fill a word", `"`, `\`, `\u0041`, "\n", "\x00", "\x7f", "é", "\u2028", "🙂", "\xff", "\xf0\x9f", "<&>"}
+	random := rand.New(rand.NewPCG(3, 3))
+	for range 2000 {
+		var text string
+		for range random.IntN(8) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		entry := user(text)
+		args, _ := json.Marshal(map[string]string{text: text})
+		entry.Message.Parts[0].Call = &contract.Call{Args: args}
+		record, err := encodeEntry(entry)
+		var got, want contract.Entry
+		check(t, errors.Join(err, record.decode(&got), json.Unmarshal(record.json, &want)))
+		clear(record.json) // a record may lie in a mapping that is about to go
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("%q was read as %+v", text, got.Message)
+		}
 	}
 }

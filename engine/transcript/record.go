@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	quickjson "github.com/segmentio/encoding/json"
+
 	"indus/engine/contract"
 )
 
@@ -38,8 +40,9 @@ func encodeEntry(entry contract.Entry) (record, error) {
 
 func entryKey(id contract.EntryID) []byte { return binary.BigEndian.AppendUint64(nil, uint64(id)) }
 
+// decode uses the quicker library, since reading JSON is most of what a resume does.
 func (r record) decode(into any) error {
-	if err := json.Unmarshal(r.json, into); err != nil {
+	if err := quickjson.Unmarshal(r.json, into); err != nil {
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return nil
