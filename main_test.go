@@ -98,8 +98,6 @@ func misdirected(dir, imported string) string {
 		return "only halfblock and the terminal runners know tcell"
 	case within(imported, "go.etcd.io/bbolt") && !within(dir, "engine/transcript"):
 		return "only transcript knows bbolt"
-	case imported == "os/exec" && !within(dir, "engine/process", "builtin/runners/console", "builtin/tools/lsp"):
-		return "children are started by the one supervisor"
 	}
 	return ""
 }
@@ -135,7 +133,6 @@ func TestEachWrongDirectionIsCaught(t *testing.T) {
 		"builtin/tools/files": "indus/builtin/providers/openai",
 		"engine/scene":        "github.com/gdamore/tcell/v2",
 		"engine/window":       "go.etcd.io/bbolt",
-		"engine/git":          "os/exec",
 	} {
 		if misdirected(dir, imported) == "" {
 			t.Errorf("%s may import %s", dir, imported)

@@ -63,7 +63,7 @@ func Kit() boot.Kit {
 		},
 		Runners:  map[string]boot.Runner{"oneshot": oneshot.Run},
 		Fallback: "console",
-		Verbs:    []boot.Verb{demo.Verb(), undo.Undo(), undo.Redo(), completion.Verb()},
+		Verbs:    []boot.Verb{demo.Verb(), oneshot.RunVerb(), undo.Undo(), undo.Redo(), completion.Verb()},
 	}
 	wireCompiler(&kit)
 	wireProviders(&kit)

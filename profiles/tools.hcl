@@ -140,12 +140,16 @@ tool "todo_read" {
 }
 
 tool "task" {
-  description = "Hand a job to another agent and get its report. It sees only your prompt, so say all that it needs and what to report. Several calls in one reply run at once."
+  description = "Hand a job to another agent and get its report. It sees only your prompt, so say all that it needs and what to report. Several calls in one reply run at once. With worktree it works on a branch of its own, from the last commit."
   builtin     = "task"
   effect      = "read"
   when        = length(session.agents) > 0
   param "agent" { type = string }
   param "prompt" { type = string }
+  param "worktree" {
+    type    = bool
+    default = false
+  }
 }
 
 tool "question" {

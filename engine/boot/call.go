@@ -120,3 +120,9 @@ func (t *teardown) run(stderr io.Writer) {
 	}
 	t.steps = nil
 }
+
+// Options returns what the flags ask of a session, for a verb that makes its own engines.
+func (c *Call) Options(ctx context.Context) (contract.SessionOptions, error) {
+	built, err := buildInvocation(ctx, *c)
+	return built.Invocation.Options, err
+}

@@ -48,6 +48,8 @@ func sessionFlags() []cli.Flag {
 		value("append-system", "follow the briefing with `TEXT-OR-FILE`"),
 		toggle("continue", "resume the newest session in this folder", "c"),
 		value("session", "resume the session `ID`"),
+		toggle("worktree", "work on a branch of its own, leaving your checkout alone"),
+		toggle("yes", "approve the steps of a workflow that ask for it"),
 		toggle("no-session", "save nothing"),
 		&cli.IntFlag{Name: "max-steps", Usage: "stop a turn after `N` requests"},
 		&cli.Float64Flag{Name: "budget", Usage: "stop after spending `USD`"},

@@ -38,6 +38,7 @@ func buildInvocation(_ context.Context, c Call) (Call, error) {
 		Resume:   c.common("session"),
 		Continue: flags.Bool("continue"),
 		Unsaved:  flags.Bool("no-session"),
+		Approved: flags.Bool("yes"),
 		MaxSteps: flags.Int("max-steps"),
 	}
 	if flags.IsSet("tools") || flags.Bool("no-tools") {
@@ -95,6 +96,9 @@ func (c Call) checkFlags() error {
 		{"continue", "session"}, {"continue", "resume"}, {"resume", "session"}, {"tools", "no-tools"},
 		{"rpc", "print"}, {"rpc", "json"}, {"rpc", "plain"},
 	} {
+		if c.verb != nil && flagNamed(c.verb.Flags, pair[0]) != nil {
+			continue
+		}
 		if c.Flags.IsSet(pair[0]) && c.Flags.IsSet(pair[1]) {
 			return fmt.Errorf("--%s and --%s do not go together", pair[0], pair[1])
 		}

@@ -89,11 +89,20 @@ func locateWorkspace(_ context.Context, c Call) (Call, error) {
 func (c Call) runsSessions() bool { return c.verb == nil || c.verb.Sessions }
 
 func resolveResources(ctx context.Context, c Call) (Call, error) {
-	booted, err := engine.New(ctx, c.config)
+	program, err := c.Program(ctx)
+	if err != nil {
+		return c, err
+	}
+	if c.runsSessions() && c.Flags.Bool("worktree") {
+		if c.config.WorkIn, err = c.makeWorktree(ctx); err != nil {
+			return c, Usagef("--worktree: %w", err)
+		}
+	}
+	booted, err := engine.Bind(program, c.config)
 	if err != nil {
 		return c, Usage(err)
 	}
-	c.engine = booted
+	c.engine, c.Workspace = booted, booted.Workspace()
 	c.Defer(booted.Close)
 	if !c.runsSessions() {
 		return c, nil

@@ -94,23 +94,25 @@ func (t *turn) withinLimits(ctx context.Context) error {
 	if most > 0 && t.steps >= most {
 		return limit("stopped at the limit of %d steps; raise max_steps or --max-steps to allow more", most)
 	}
-	for _, payer := range t.lineage() {
-		if err := payer.withinBudget(setup.model); err != nil {
+	for payer := t; payer != nil; payer = payer.caller {
+		payer.tally.Lock()
+		spent := dsl.Budget{USD: payer.before.USD + payer.cost, Tokens: payer.before.Tokens + payer.usage.Total()}
+		payer.tally.Unlock()
+		err := cmp.Or(payer.within(payer.budget(), payer.meter.read(time.Now()), setup.model), payer.within(payer.allowance, spent, setup.model))
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *conversation) withinBudget(model contract.ModelInfo) error {
-	budget := c.budget()
+func (c *conversation) within(budget, used dsl.Budget, model contract.ModelInfo) error {
 	if budget == (dsl.Budget{}) {
 		return nil
 	}
 	if budget.USD > 0 && model.Price == nil && c.first("unpriced "+model.Name) {
 		c.warn("%s has no price, so the budget of $%g cannot stop it. Give its model block a price, or set a budget in tokens.", model.Name, budget.USD)
 	}
-	used := c.meter.read(time.Now())
 	for _, gauge := range []struct {
 		name       string
 		used, most float64

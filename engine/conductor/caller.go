@@ -27,8 +27,8 @@ func (a *attempt) Ask(ctx context.Context, question string, options []string) (s
 	return a.turn.put(ctx, contract.Event{Kind: contract.AskQuestion, Prompt: question, Options: options})
 }
 
-func (a *attempt) Delegate(ctx context.Context, agent, prompt string) (contract.Outcome, error) {
-	return a.turn.delegate(ctx, a.call.ID, agent, prompt)
+func (a *attempt) Delegate(ctx context.Context, agent, prompt string, isolated bool) (contract.Outcome, error) {
+	return a.turn.delegate(ctx, a.call.ID, agent, prompt, isolated)
 }
 
 func (a *attempt) Todos() []contract.Todo { return window.Recall(a.turn.log.Path()).Todos }

@@ -10,11 +10,12 @@ import (
 	"unicode"
 
 	"indus/dsl"
+	"indus/dsl/adopt"
 	"indus/engine/contract"
 )
 
 // findCommand returns the command that an input starts with, if any, and its
-// arguments. An input that starts with a path is text.
+// arguments. A workflow is a command too, unless one has its name. An input that starts with a path is text.
 func findCommand(program *dsl.Program, input contract.Input) (*dsl.Command, string, error) {
 	if len(input) == 0 || input[0].Type != contract.PartText || input[0].Added {
 		return nil, "", nil
@@ -30,13 +31,16 @@ func findCommand(program *dsl.Program, input contract.Input) (*dsl.Command, stri
 	if command := program.Command(name); command != nil {
 		return command, args, nil
 	}
+	if workflow := program.Workflows.Get(name); workflow != nil {
+		return &dsl.Command{Block: workflow.Block, Workflow: name}, args, nil
+	}
 	notAName := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_:", r)
 	}
 	if _, err := os.Stat("/" + name); err == nil || strings.ContainsFunc(name, notAName) {
 		return nil, "", nil
 	}
-	return nil, "", unknown("command", name, program.Commands.Names())
+	return nil, "", unknown("command", name, slices.Concat(program.Commands.Names(), program.Workflows.Names()))
 }
 
 // intercept checks an input, and itself runs a command whose action is an operation.
@@ -46,6 +50,9 @@ func (s *Session) intercept(ctx context.Context, input contract.Input) (outcome 
 	}
 	setup := s.root.Load().setup.Load()
 	command, args, err := findCommand(setup.Program, input)
+	if command != nil && command.Workflow != "" {
+		_, err = s.root.Load().planFlow(contract.RunParams{Workflow: command.Workflow, Args: adopt.Words(args)})
+	}
 	if command == nil || command.Action == "" {
 		return outcome, false, err
 	}
@@ -110,10 +117,21 @@ func (t *turn) borrowAgent(ctx context.Context, input contract.Input) (restore f
 
 func (s *Session) commands(context.Context, contract.None) ([]contract.CommandInfo, error) {
 	commands := []contract.CommandInfo{}
-	for _, command := range s.root.Load().setup.Load().Program.Commands.All() {
+	program := s.root.Load().setup.Load().Program
+	for _, command := range program.Commands.All() {
 		commands = append(commands, contract.CommandInfo{
 			Named: named(command.Block), Aliases: command.Aliases, Hint: command.Hint, Action: command.Action,
 		})
+	}
+	for _, workflow := range program.Workflows.All() {
+		if program.Command(workflow.Name) != nil {
+			continue
+		}
+		var hints []string
+		for _, param := range workflow.Params {
+			hints = append(hints, param.Name+"=…")
+		}
+		commands = append(commands, contract.CommandInfo{Named: named(workflow.Block), Hint: strings.Join(hints, " ")})
 	}
 	return commands, nil
 }

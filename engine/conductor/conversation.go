@@ -27,6 +27,7 @@ import (
 type conversation struct {
 	session   *Session
 	parent    *conversation // set for a subagent
+	step      bool          // it is a step of a workflow, in the user's own checkout
 	id        string
 	log       *transcript.Log
 	workspace contract.Workspace

@@ -169,8 +169,22 @@ func (c *conversation) currentDeck(ctx context.Context, s *setup, wait bool) (*d
 	s.deck.Store(next)
 	if last != nil {
 		c.emit(contract.Event{Type: contract.EventTools, Added: missingFrom(last, next), Removed: missingFrom(next, last)})
+	} else if c.parent == nil {
+		c.reportServers(s, wait)
 	}
 	return next, nil
+}
+
+// reportServers says once why a server's tools are missing.
+func (c *conversation) reportServers(s *setup, waited bool) {
+	for _, server := range s.servers() {
+		switch name := server.Kind + " server " + server.Name; {
+		case server.State == "failed" && c.first(name+server.Detail):
+			c.warn("The %s failed: %s", name, server.Detail)
+		case server.State == "starting" && waited && c.first(name):
+			c.warn("The %s is still starting; going on without it.", name)
+		}
+	}
 }
 
 func (c *conversation) brief(s *setup, scope dsl.Scope) (briefing.Briefing, error) {

@@ -43,7 +43,7 @@ func call(tool, args string) contract.Part {
 
 // rig is an engine whose model plays answers, and whose one primitive, "probe", runs a function of the test's.
 type rig struct {
-	t      *testing.T
+	t      testing.TB
 	engine *engine.Engine
 	config engine.Config
 	probe  func(ctx context.Context, use *contract.Use, args probeArgs) (contract.Output, error)
@@ -56,7 +56,7 @@ type rig struct {
 
 type probeArgs struct{ Text, Path string }
 
-func newRig(t *testing.T, source string, answers ...answer) *rig {
+func newRig(t testing.TB, source string, answers ...answer) *rig {
 	t.Helper()
 	home := t.TempDir()
 	r := &rig{t: t, answers: answers}
@@ -131,7 +131,7 @@ func (r *rig) delegating() {
 		if args.Text != "delegate" {
 			return plain(ctx, use, args)
 		}
-		outcome, err := use.Caller.Delegate(ctx, "helper", "/help with @this")
+		outcome, err := use.Caller.Delegate(ctx, "helper", "/help with @this", false)
 		return contract.Output{Text: string(outcome.Status) + ": " + outcome.Text}, err
 	}
 }
@@ -169,7 +169,7 @@ func lastText(request contract.Request) string {
 // client is a session with the events that it has sent.
 type client struct {
 	contract.Session
-	t       *testing.T
+	t       testing.TB
 	events  contract.Subscription
 	pending []contract.Event
 }
@@ -235,7 +235,7 @@ func (c *client) all(kind contract.EventType) []contract.Event {
 	}
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
+func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Errorf("%s is %#v, want %#v", what, got, want)

@@ -27,9 +27,8 @@ const (
 	hookCompactBefore = "compact:before"
 	hookAsk           = "ask"
 
-	hookTimeout     = time.Minute
-	hookOutputBytes = 4 << 20
-	exitBlocks      = 2
+	hookTimeout = time.Minute
+	exitBlocks  = 2
 )
 
 // hookAnswer is what a hook may print.
@@ -130,24 +129,6 @@ func (c *conversation) runHook(ctx context.Context, s *setup, hook *dsl.Hook, ev
 		return hookAnswer{}, fmt.Errorf("its output is not the JSON expected: %w", err)
 	}
 	return answer, nil
-}
-
-// launch readies a declared program, with the sandbox and timeout that are usual for its kind.
-func (c *conversation) launch(s *setup, exec dsl.Exec, scope dsl.Scope, sandbox dsl.Sandbox, timeout time.Duration) (contract.Launch, error) {
-	line, err := exec.Line(scope)
-	if exec.Dir != "" {
-		line.Dir = c.place(s.Runtime, exec.Dir)
-	}
-	line.Timeout = cmp.Or(line.Timeout, timeout)
-	return contract.Launch{Line: line, Sandbox: c.sandbox(cmp.Or(exec.Sandbox, sandbox))}, err
-}
-
-// bounded keeps the start of what is written to it.
-type bounded []byte
-
-func (b *bounded) Write(data []byte) (int, error) {
-	*b = append(*b, data[:min(len(data), hookOutputBytes-len(*b))]...)
-	return len(data), nil
 }
 
 // hookEvents returns a call's event, once for each path that it touches.

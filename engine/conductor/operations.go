@@ -22,6 +22,7 @@ type operation struct {
 func operationRows() []operation {
 	return []operation{
 		row(contract.Submit, "input", (*Session).submit),
+		row(contract.Run, "workflow", (*Session).run),
 		row(contract.Steer, "input", (*Session).steer),
 		row(contract.FollowUp, "input", (*Session).followUp),
 		row(contract.Dequeue, "id", (*Session).dequeue),

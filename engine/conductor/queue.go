@@ -9,7 +9,7 @@ import (
 )
 
 // begin starts a turn in the background. The caller holds s.mu.
-func (s *Session) begin(input contract.Input) (<-chan contract.Outcome, error) {
+func (s *Session) begin(work work) (<-chan contract.Outcome, error) {
 	ctx, err := s.claim()
 	if err != nil {
 		return nil, err
@@ -17,7 +17,7 @@ func (s *Session) begin(input contract.Input) (<-chan contract.Outcome, error) {
 	root := s.root.Load()
 	settled := make(chan contract.Outcome, 1)
 	go func() {
-		outcome := root.runTurn(ctx, input, nil)
+		outcome := root.runTurn(ctx, nil, work)
 
 		// Under the lock, so that a client which acts on turn_end finds the session idle.
 		s.mu.Lock()
@@ -29,13 +29,17 @@ func (s *Session) begin(input contract.Input) (<-chan contract.Outcome, error) {
 	return settled, nil
 }
 
-// submit runs a turn. When ctx ends first, only the waiting stops: the turn goes on.
 func (s *Session) submit(ctx context.Context, params contract.InputParams) (contract.Outcome, error) {
 	if outcome, handled, err := s.intercept(ctx, params.Input); handled || err != nil {
 		return outcome, err
 	}
+	return s.await(ctx, taking(params.Input))
+}
+
+// await runs a turn. When ctx ends first, only the waiting stops: the turn goes on.
+func (s *Session) await(ctx context.Context, work work) (contract.Outcome, error) {
 	s.mu.Lock()
-	settled, err := s.begin(params.Input)
+	settled, err := s.begin(work)
 	s.mu.Unlock()
 	if err != nil {
 		return contract.Outcome{}, err
@@ -70,7 +74,7 @@ func (s *Session) enqueue(ctx context.Context, input contract.Input, steer bool)
 	s.queued++
 	message := contract.Queued{ID: fmt.Sprintf("queued_%d", s.queued), Steer: steer, Input: input}
 	if s.cancel == nil {
-		_, err := s.begin(input)
+		_, err := s.begin(taking(input))
 		return message, err
 	}
 	s.setQueue(append(slices.Clone(s.queue), message))

@@ -91,6 +91,9 @@ func (s *Session) adopt(ctx context.Context, runtime *Runtime, log *transcript.L
 	}
 	s.root.Store(next)
 	next.announce("")
+	if began := log.Info().Cwd; began != runtime.Workspace.Cwd {
+		next.warn("This session began in %s, and now works in %s.", began, runtime.Workspace.Cwd)
+	}
 	return nil
 }
 
@@ -135,7 +138,7 @@ func (s *Session) release() {
 	if len(s.queue) > 0 && s.life.Err() == nil {
 		next := s.queue[0]
 		s.setQueue(s.queue[1:])
-		_, _ = s.begin(next.Input) // the session is idle and open, so this cannot fail
+		_, _ = s.begin(taking(next.Input)) // the session is idle and open, so this cannot fail
 	}
 	s.working.Done()
 }

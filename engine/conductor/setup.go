@@ -185,6 +185,9 @@ func unknown(kind, name string, known []string) error {
 	if near := dsl.Nearest(name, known); near != "" {
 		return badParams(fmt.Errorf("there is no %s %q; did you mean %q?", kind, name, near))
 	}
+	if len(known) == 0 {
+		return badParams(fmt.Errorf("there is no %s %q, nor any other", kind, name))
+	}
 	return badParams(fmt.Errorf("there is no %s %q; choose from: %s", kind, name, strings.Join(known, ", ")))
 }
 

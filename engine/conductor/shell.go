@@ -27,6 +27,7 @@ func (s *Session) shell(_ context.Context, params contract.ShellParams) (contrac
 
 		launch := contract.Launch{Line: dsl.Line{Script: params.Command, Dir: c.workspace.Cwd}}
 		launch.Stdout = &liveOutput{conversation: c, id: result.CallID, tool: result.Tool}
+		launch.Stderr = launch.Stdout
 		result.Output, result.OK = c.capture(ctx, c.setup.Load(), launch, result.CallID)
 
 		err = c.tell(c.prompt("user-command", "$ "+params.Command, result.Output))

@@ -75,12 +75,15 @@ func (s *Session) briefing(ctx context.Context, _ contract.None) (contract.Brief
 }
 
 func (s *Session) servers(context.Context, contract.None) ([]contract.ServerStatus, error) {
-	services := s.root.Load().setup.Load().Services
+	return s.root.Load().setup.Load().servers(), nil
+}
+
+func (r *Runtime) servers() []contract.ServerStatus {
 	servers := []contract.ServerStatus{}
-	for _, kind := range slices.Sorted(maps.Keys(services)) {
-		servers = append(servers, services[kind].Status()...)
+	for _, kind := range slices.Sorted(maps.Keys(r.Services)) {
+		servers = append(servers, r.Services[kind].Status()...)
 	}
-	return servers, nil
+	return servers
 }
 
 func (s *Session) jobs(context.Context, contract.None) ([]contract.JobInfo, error) {

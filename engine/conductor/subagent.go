@@ -12,7 +12,7 @@ import (
 )
 
 // delegate runs a subagent for a call of the model's, within the limits on delegation.
-func (t *turn) delegate(ctx context.Context, call, agent, prompt string) (contract.Outcome, error) {
+func (t *turn) delegate(ctx context.Context, call, agent, prompt string, isolated bool) (contract.Outcome, error) {
 	setup := t.setup.Load()
 	var allowed []string
 	for _, facts := range setup.facts.Session.Agents {
@@ -40,17 +40,41 @@ func (t *turn) delegate(ctx context.Context, call, agent, prompt string) (contra
 	case <-ctx.Done():
 		return contract.Outcome{}, ctx.Err()
 	}
-	child, err := t.spawn(ctx, call, agent, t.workspace)
-	if err != nil {
-		return contract.Outcome{}, err
+
+	var outcome contract.Outcome
+	work := func(workspace contract.Workspace) error {
+		child, err := t.spawn(ctx, call, agent, workspace)
+		if err != nil {
+			return err
+		}
+		outcome = child.runTurn(ctx, t, taking(contract.Text(prompt)))
+		return t.dismiss(child, outcome)
 	}
-	// The prompt is a model's text: it runs no command and attaches no file.
-	outcome := child.runTurn(ctx, contract.Text(prompt), t)
-	return outcome, t.dismiss(child, outcome)
+	if !isolated {
+		err := work(t.workspace)
+		return outcome, err
+	}
+	left, err := t.isolate(ctx, t.id+"-"+call, work)
+	if left.note != "" {
+		outcome.Text += "\n\n" + left.note
+		t.warn("%s", left.note)
+	}
+	return outcome, err
 }
 
-// spawn opens a subagent's conversation, under this one's modes, rules and budget.
+// spawn opens a subagent's conversation, and tells clients which call or step began it.
 func (t *turn) spawn(ctx context.Context, call, agent string, workspace contract.Workspace) (*conversation, error) {
+	child, err := t.newChild(ctx, agent, workspace)
+	if err != nil {
+		return nil, err
+	}
+	child.callPrefix = call
+	child.announce(call)
+	return child, nil
+}
+
+// newChild opens a conversation under this one's modes, rules and budget.
+func (t *turn) newChild(ctx context.Context, agent string, workspace contract.Workspace) (*conversation, error) {
 	setup := t.setup.Load()
 	block, err := find("agent", agent, setup.Program.Agents)
 	if err != nil {
@@ -58,7 +82,6 @@ func (t *turn) spawn(ctx context.Context, call, agent string, workspace contract
 	}
 	log := transcript.Unsaved(contract.SessionInfo{Cwd: workspace.Cwd, Project: workspace.Project})
 	child := newConversation(t.session, t.conversation, log, workspace, setup.Dirs)
-	child.callPrefix = call
 	wanted := contract.Choices{
 		Agent:    agent,
 		Model:    cmp.Or(block.Model, setup.model.Name),
@@ -69,7 +92,6 @@ func (t *turn) spawn(ctx context.Context, call, agent string, workspace contract
 		child.end()
 		return nil, err
 	}
-	child.announce(call)
 	return child, nil
 }
 

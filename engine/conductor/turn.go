@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"indus/dsl"
+	"indus/dsl/adopt"
 	"indus/engine/contract"
 	"indus/engine/window"
 )
@@ -19,6 +20,9 @@ type turn struct {
 	caller  *turn // the turn whose call began this subagent
 	changes *changes
 	slots   chan struct{} // one for each subagent that is running
+
+	// A workflow's turn has a budget of its own, some of which an earlier run may have spent.
+	allowance, before dsl.Budget
 
 	// Only the loop uses these.
 	steps      int
@@ -36,31 +40,31 @@ type turn struct {
 	mutated   bool // a call may have changed files
 }
 
-// stop ends a turn with a status other than a fault.
-type stop struct {
-	status contract.Status
-	reason string
+func limit(format string, args ...any) error {
+	return &contract.Stop{Status: contract.StatusLimit, Reason: fmt.Sprintf(format, args...)}
 }
 
-func (s *stop) Error() string { return s.reason }
+// work is the body of a turn.
+type work func(context.Context, *turn) error
 
-func limit(format string, args ...any) error {
-	return &stop{contract.StatusLimit, fmt.Sprintf(format, args...)}
+// taking is the usual work: to answer an input.
+func taking(input contract.Input) work {
+	return func(ctx context.Context, t *turn) error { return t.take(ctx, input) }
 }
 
 // runTurn runs a turn to its end, whatever happens. Its caller emits turn_end.
-func (c *conversation) runTurn(ctx context.Context, input contract.Input, caller *turn) contract.Outcome {
+func (c *conversation) runTurn(ctx context.Context, caller *turn, work work) contract.Outcome {
 	t := c.newTurn(caller)
 	ctx, finish := t.clock(ctx)
 	defer finish()
 
-	err := t.run(ctx, input)
-	if ctx.Err() != nil && err != nil {
+	err := work(ctx, t)
+	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || contract.StatusOf(err) == contract.StatusFault) {
 		err = context.Cause(ctx)
 	}
 	err = errors.Join(err, t.checkpoint(context.WithoutCancel(ctx)))
 	outcome := t.outcome(err)
-	if outcome.Status != contract.StatusDone && t.steps > 0 && c.parent == nil {
+	if outcome.Status != contract.StatusDone && t.greeted && c.parent == nil {
 		c.observe(context.WithoutCancel(ctx), dsl.HookEvent{Name: hookTurnEnd, Text: outcome.Error})
 	}
 	return outcome
@@ -74,11 +78,13 @@ func (c *conversation) newTurn(caller *turn) *turn {
 		slots:        make(chan struct{}, max(1, setup.Program.Settings.Subagents.Parallel)),
 		attempts:     map[string]int{},
 	}
-	t.changes = t.watchChanges(setup)
 	return t
 }
 
-func (t *turn) run(ctx context.Context, input contract.Input) error {
+func (t *turn) take(ctx context.Context, input contract.Input) error {
+	if command, args, _ := findCommand(t.setup.Load().Program, input); t.parent == nil && command != nil && command.Workflow != "" {
+		return t.runFlow(ctx, contract.RunParams{Workflow: command.Workflow, Args: adopt.Words(args)})
+	}
 	restore, err := t.borrowAgent(ctx, input)
 	if err != nil {
 		return err
@@ -88,6 +94,7 @@ func (t *turn) run(ctx context.Context, input contract.Input) error {
 		return err
 	}
 
+	t.watchChanges()
 	message, err := t.compose(ctx, input, true)
 	if err != nil {
 		return err
@@ -158,18 +165,11 @@ func (t *turn) outcome(err error) contract.Outcome {
 	defer t.tally.Unlock()
 	setup := t.setup.Load()
 	outcome := contract.Outcome{
-		Status: contract.StatusDone, Text: t.text, Usage: t.usage, CostUSD: t.cost,
+		Status: contract.StatusOf(err), Text: t.text, Usage: t.usage, CostUSD: t.cost,
 		Denied: append([]contract.Denial{}, t.denied...), Held: setup.held(),
 	}
-	var stopped *stop
-	switch {
-	case err == nil:
-	case errors.As(err, &stopped):
-		outcome.Status, outcome.Error = stopped.status, stopped.reason
-	case errors.Is(err, context.Canceled):
-		outcome.Status = contract.StatusInterrupted
-	default:
-		outcome.Status, outcome.Error = contract.StatusFault, setup.Redactor.Redact(err.Error())
+	if err != nil && !errors.Is(err, context.Canceled) {
+		outcome.Error = setup.Redactor.Redact(err.Error())
 	}
 	return outcome
 }

@@ -8,45 +8,43 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"indus/engine/contract"
 	"indus/engine/snapshot"
 )
 
-// snapshotDelay keeps a turn's snapshot out of the way of its first request.
-const snapshotDelay = 50 * time.Millisecond
-
 // changes follows what a turn, with its subagents, does to a workspace.
 type changes struct {
-	owner     *turn
-	timer     *time.Timer
-	begin     func() *snapshot.Turn
-	begun     atomic.Bool
-	unwatched atomic.Bool // a command ran whose changes no snapshot can show
+	owner *turn
+	begin func() *snapshot.Turn
+	begun atomic.Bool
 }
 
 func (c *conversation) snapshots(s *setup) *snapshot.Store {
 	return snapshot.New(snapshot.Options{Workspace: c.workspace, Dirs: s.Dirs, Processes: s.Processes, Limits: s.Program.Settings.Undo})
 }
 
-// watchChanges returns nil for a turn that nobody could undo.
-func (t *turn) watchChanges(s *setup) *changes {
+// watchChanges joins the caller's watch of the same workspace, or begins one unless nobody could use it.
+func (t *turn) watchChanges() {
 	if t.caller != nil && t.caller.workspace == t.workspace && t.caller.changes != nil {
-		return t.caller.changes
+		t.changes = t.caller.changes
+		return
 	}
-	options := t.session.options
+	setup, options := t.setup.Load(), t.session.options
 	undoable := t.parent == nil && (!options.Unsaved || options.Interactive)
-	if !undoable && len(s.agent.Verify) == 0 {
-		return nil
+	if !undoable && !t.step && len(setup.agent.Verify) == 0 {
+		return
 	}
 	w := &changes{owner: t}
 	w.begin = sync.OnceValue(func() *snapshot.Turn {
 		w.begun.Store(true)
-		return t.snapshots(s).Begin(context.WithoutCancel(t.life))
+		return t.snapshots(setup).Begin(context.WithoutCancel(t.life))
 	})
-	w.timer = time.AfterFunc(snapshotDelay, func() { w.begin() })
-	return w
+	// Only a user's turn gets ready ahead of need: a workflow may have hundreds of steps that change nothing.
+	if t.parent == nil {
+		w.begin()
+	}
+	t.changes = w
 }
 
 // aboutToChange goes round anything that may change files. Paths is nil for a command.
@@ -59,9 +57,6 @@ func (t *turn) aboutToChange(ctx context.Context, paths []string) (done func()) 
 	if t.changes == nil {
 		return func() {}
 	}
-	if paths == nil && t.workspace.GitDir == "" {
-		t.changes.unwatched.Store(true)
-	}
 	return t.changes.begin().Before(ctx, paths)
 }
 
@@ -73,7 +68,7 @@ func (t *turn) mayHaveChanged() bool {
 
 // paths returns what has changed so far, and whether that is known to be all.
 func (w *changes) paths(ctx context.Context) ([]string, bool) {
-	if w == nil || w.unwatched.Load() {
+	if w == nil {
 		return nil, false
 	}
 	paths, err := w.begin().Changed(ctx)
@@ -83,7 +78,7 @@ func (w *changes) paths(ctx context.Context) ([]string, bool) {
 // checkpoint logs what the turn changed. A snapshot that fails costs the undo, not the turn.
 func (t *turn) checkpoint(ctx context.Context) error {
 	w := t.changes
-	if w == nil || w.owner != t || w.timer.Stop() && !w.begun.Load() {
+	if w == nil || w.owner != t || !w.begun.Load() {
 		return nil
 	}
 	checkpoint, err := w.begin().End(ctx)

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"indus/dsl"
 	"indus/engine/contract"
 	"indus/engine/policy"
-	"indus/engine/spill"
 )
 
 const (
@@ -71,7 +68,7 @@ func (t *turn) verify(ctx context.Context) ([]string, error) {
 		case passed:
 		case t.attempts[check.Name] >= check.Attempts:
 			reason := fmt.Sprintf("verify %q still fails after %d attempts:\n%s", check.Name, t.attempts[check.Name], tail(output, 20))
-			return nil, &stop{contract.StatusUnverified, reason}
+			return nil, &contract.Stop{Status: contract.StatusUnverified, Reason: reason}
 		default:
 			failures = append(failures, check.Name+":\n"+output)
 		}
@@ -91,34 +88,4 @@ func (t *turn) runCheck(ctx context.Context, s *setup, check dsl.Verify) (output
 		t.warn("Verify %q failed, on attempt %d of %d.", check.Name, t.attempts[check.Name], check.Attempts)
 	}
 	return output, passed, ctx.Err()
-}
-
-// capture runs a program and returns its output, capped, with a last line that says how it failed.
-func (c *conversation) capture(ctx context.Context, s *setup, launch contract.Launch, name string) (string, bool) {
-	writer := spill.New(c.spill, name)
-	if launch.Stdout == nil {
-		launch.Stdout = io.Discard
-	}
-	launch.Stdout = io.MultiWriter(writer, launch.Stdout)
-	launch.Stderr = launch.Stdout
-	exit, err := s.Processes.Run(ctx, launch)
-	writer.Close()
-
-	output := strings.ToValidUTF8(strings.TrimRight(writer.Text(), "\n"), "\uFFFD")
-	switch {
-	case err != nil:
-		output += "\n" + err.Error()
-	case exit.TimedOut:
-		output += fmt.Sprintf("\nTimed out after %s.", launch.Timeout)
-	case exit.Code != 0:
-		output += fmt.Sprintf("\nExit status %d.", exit.Code)
-	default:
-		return output, true
-	}
-	return strings.TrimLeft(output, "\n"), false
-}
-
-func tail(text string, count int) string {
-	lines := strings.Split(text, "\n")
-	return strings.Join(lines[max(0, len(lines)-count):], "\n")
 }

@@ -1,8 +1,11 @@
 package contract
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
+
+	"indus/dsl"
 )
 
 // EntryID numbers the entries of a session from 1, in the order they were written.
@@ -15,15 +18,17 @@ type Entry struct {
 	Parent EntryID   `json:"parent"` // zero at a root
 	Time   time.Time `json:"time"`
 
-	Message    *Message    `json:"message,omitempty"`
-	Spend      *Spend      `json:"spend,omitempty"` // alone for a summary, a title or a subagent
-	Choices    *Choices    `json:"choices,omitempty"`
-	Opening    *Opening    `json:"opening,omitempty"`
-	Compaction *Compaction `json:"compaction,omitempty"`
-	Todos      *[]Todo     `json:"todos,omitempty"` // the whole list
-	Pins       *[]string   `json:"pins,omitempty"`  // the whole list
-	Checkpoint *Checkpoint `json:"checkpoint,omitempty"`
-	Reversal   *Reversal   `json:"reversal,omitempty"`
+	Message    *Message     `json:"message,omitempty"`
+	Spend      *Spend       `json:"spend,omitempty"` // alone for a summary, a title or a subagent
+	Choices    *Choices     `json:"choices,omitempty"`
+	Opening    *Opening     `json:"opening,omitempty"`
+	Compaction *Compaction  `json:"compaction,omitempty"`
+	Todos      *[]Todo      `json:"todos,omitempty"` // the whole list
+	Pins       *[]string    `json:"pins,omitempty"`  // the whole list
+	Checkpoint *Checkpoint  `json:"checkpoint,omitempty"`
+	Reversal   *Reversal    `json:"reversal,omitempty"`
+	Run        *WorkflowRun `json:"run,omitempty"`
+	Step       *StepRecord  `json:"step,omitempty"`
 }
 
 // Spend is what one or more requests used.
@@ -81,6 +86,19 @@ type Reversal struct {
 	Restored   []string `json:"restored"`
 	Conflicts  []string `json:"conflicts"` // changed since, and so left alone
 	Notes      []string `json:"notes,omitempty"`
+}
+
+// WorkflowRun begins a run of a workflow. Its finished steps follow it in the log.
+type WorkflowRun struct {
+	Workflow string          `json:"workflow"`
+	Param    json.RawMessage `json:"param"`
+}
+
+// StepRecord is a finished step of a workflow.
+type StepRecord struct {
+	ID     string         `json:"id"`
+	Result dsl.StepResult `json:"result"`
+	Note   string         `json:"note,omitempty"` // where its worktree is, and how to merge it
 }
 
 // SessionInfo describes a stored session.

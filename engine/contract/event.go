@@ -1,6 +1,10 @@
 package contract
 
-import "encoding/json"
+import (
+	"context"
+	"encoding/json"
+	"errors"
+)
 
 // EventType says what happened, and so which fields of an Event are in use.
 type EventType string
@@ -26,7 +30,7 @@ const (
 	EventTodos        EventType = "todos"         // Todos
 	EventChoices      EventType = "choices"       // Agent, Model, Mode, Thinking
 	EventTools        EventType = "tools"         // Added, Removed: a server's tools changed
-	EventStep         EventType = "step"          // ID, Status, Text: a workflow's step
+	EventStep         EventType = "step"          // ID, Status, Text, Error: a workflow's step
 	EventNotice       EventType = "notice"        // Level, Text
 	EventResult       EventType = "result"        // the fields of Outcome
 )
@@ -42,6 +46,28 @@ const (
 	StatusUnverified  Status = "unverified"
 	StatusInterrupted Status = "interrupted"
 )
+
+// Stop is an error that ends a turn with a status of its own.
+type Stop struct {
+	Status Status
+	Reason string
+}
+
+func (s *Stop) Error() string { return s.Reason }
+
+// StatusOf returns the status of work that ended with this error, which may be nil.
+func StatusOf(err error) Status {
+	var stop *Stop
+	switch {
+	case err == nil:
+		return StatusDone
+	case errors.As(err, &stop):
+		return stop.Status
+	case errors.Is(err, context.Canceled):
+		return StatusInterrupted
+	}
+	return StatusFault
+}
 
 // The kinds of question.
 const (

@@ -2,9 +2,10 @@ package contract
 
 import "time"
 
-// The operations. Submit, Shell and Compact answer when their work has settled, the others at once.
+// The operations. Submit, Run, Shell and Compact answer when their work has settled, the others at once.
 const (
 	Submit   Operation[InputParams, Outcome]      = "submit"
+	Run      Operation[RunParams, Outcome]        = "run"       // a workflow, as one turn
 	Steer    Operation[InputParams, Queued]       = "steer"     // begins a turn, if none is running
 	FollowUp Operation[InputParams, Queued]       = "follow_up" // likewise
 	Dequeue  Operation[IDParams, Queued]          = "dequeue"   // takes a message back; the last, without an id
@@ -54,6 +55,12 @@ type (
 	// InputParams carries a message.
 	InputParams struct {
 		Input Input `json:"input"`
+	}
+	// RunParams names a workflow, with its arguments as NAME=VALUE.
+	RunParams struct {
+		Workflow string   `json:"workflow"`
+		Args     []string `json:"args"`
+		Resume   bool     `json:"resume"` // go on with the session's last run
 	}
 	// IDParams names a queued message.
 	IDParams struct {

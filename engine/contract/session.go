@@ -65,6 +65,7 @@ type SessionOptions struct {
 	Continue     bool   // resume the newest in this folder, if there is one
 	Unsaved      bool
 	Interactive  bool     // somebody can answer questions
+	Approved     bool     // the steps of a workflow need no approval
 	Impatient    bool     // a turn does not wait for servers that are still starting
 	Tools        []string // narrows the agent's tools; nil leaves them, and empty removes them all
 	System       string   // replaces the briefing

@@ -74,8 +74,8 @@ type Caller interface {
 	Permit(ctx context.Context, reach Reach) error
 	// Ask puts a question to the user.
 	Ask(ctx context.Context, question string, options []string) (string, error)
-	// Delegate runs a subagent to its end.
-	Delegate(ctx context.Context, agent, prompt string) (Outcome, error)
+	// Delegate runs a subagent to its end, in a worktree of its own if it is to be isolated.
+	Delegate(ctx context.Context, agent, prompt string, isolated bool) (Outcome, error)
 	Todos() []Todo
 	SetTodos(todos []Todo) error
 }

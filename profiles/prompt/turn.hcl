@@ -43,3 +43,11 @@ prompt "undone" {
 prompt "redone" {
   text = "The user brought back your changes to these files:"
 }
+
+prompt "step-output" {
+  text = "A program reads your final answer. Make it one JSON value, with no other text, that fits this schema:"
+}
+
+prompt "step-output-wrong" {
+  text = "Your answer does not fit the schema. Send the JSON alone, mended. The fault:"
+}

@@ -33,11 +33,13 @@ func Run(ctx context.Context, call *boot.Call) error {
 		return err
 	}
 
-	var view view = newText(call)
+	var view view = newText(call, call.Invocation.Runner.Format == "progress")
 	if call.Invocation.Facts.JSON || call.Invocation.Runner.Format == "json" {
 		view = newEvents(call.Stdout)
 	}
-	return drive(ctx, session, input, view)
+	return drive(ctx, session, view, func(ctx context.Context) (contract.Outcome, error) {
+		return contract.Submit.Call(ctx, session, contract.InputParams{Input: input})
+	})
 }
 
 // view is how a run is shown.
@@ -46,8 +48,11 @@ type view interface {
 	finish(outcome contract.Outcome) error
 }
 
-// drive submits the input and closes the session. Its error carries the exit code.
-func drive(ctx context.Context, session contract.Session, input contract.Input, view view) error {
+// turn starts a turn, and waits for it to settle.
+type turn func(context.Context) (contract.Outcome, error)
+
+// drive runs a turn and closes the session. Its error carries the exit code.
+func drive(ctx context.Context, session contract.Session, view view, turn turn) error {
 	// Closing the session interrupts the turn, which then settles as any other does.
 	patient := context.WithoutCancel(ctx)
 	stop := context.AfterFunc(ctx, func() { session.Close() })
@@ -63,12 +68,12 @@ func drive(ctx context.Context, session contract.Session, input contract.Input, 
 		shown <- err
 	}()
 
-	outcome, code := submit(patient, session, input)
+	outcome, code := settle(patient, session, turn)
 	if err := session.Close(); err != nil && code == boot.ExitDone {
 		outcome.Status, outcome.Error, code = contract.StatusFault, err.Error(), boot.ExitFault
 	}
 	if ctx.Err() != nil && code != boot.ExitDone {
-		outcome.Status, outcome.Error, code = contract.StatusInterrupted, "", boot.ExitInterrupted
+		outcome.Status, code = contract.StatusInterrupted, boot.ExitInterrupted
 	}
 	if err := <-shown; err != nil {
 		return err
@@ -79,8 +84,8 @@ func drive(ctx context.Context, session contract.Session, input contract.Input, 
 	return &boot.Exit{Code: code}
 }
 
-func submit(ctx context.Context, session contract.Session, input contract.Input) (contract.Outcome, int) {
-	outcome, err := contract.Submit.Call(ctx, session, contract.InputParams{Input: input})
+func settle(ctx context.Context, session contract.Session, turn turn) (contract.Outcome, int) {
+	outcome, err := turn(ctx)
 	code := boot.StatusCode(outcome.Status)
 	if err != nil {
 		outcome = contract.Outcome{Status: contract.StatusFault, Error: err.Error()}

@@ -1,6 +1,7 @@
 package oneshot
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -16,8 +17,8 @@ type text struct {
 	progress bool
 }
 
-func newText(call *boot.Call) *text {
-	return &text{call: call, progress: boot.Terminal(call.Stderr) || call.Invocation.Runner.Format == "progress"}
+func newText(call *boot.Call, progress bool) *text {
+	return &text{call: call, progress: progress || boot.Terminal(call.Stderr)}
 }
 
 func (v *text) show(events []contract.Event) error {
@@ -65,11 +66,8 @@ func (v *text) finish(outcome contract.Outcome) error {
 	for _, denial := range outcome.Denied {
 		v.call.Warn("%s %.100s: %s", denial.Tool, contract.Subject(denial.Args), denial.Reason)
 	}
-	switch {
-	case outcome.Status == contract.StatusInterrupted:
-		v.call.Warn("interrupted")
-	case outcome.Error != "":
-		v.call.Warn("%s", outcome.Error)
+	if outcome.Status != contract.StatusDone {
+		v.call.Warn("%s", cmp.Or(outcome.Error, string(outcome.Status)))
 	}
 	// What a model said on its way to a fault is no answer.
 	if outcome.Text == "" || outcome.Status == contract.StatusFault {

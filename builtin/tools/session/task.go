@@ -16,14 +16,17 @@ type Task struct{ inward }
 
 // Run implements contract.Tool.
 func (Task) Run(ctx context.Context, use *contract.Use) (contract.Output, error) {
-	var args struct{ Agent, Prompt string }
+	var args struct {
+		Agent, Prompt string
+		Worktree      bool
+	}
 	if err := json.Unmarshal(use.Args, &args); err != nil {
 		return contract.Output{}, err
 	}
 	if strings.TrimSpace(args.Prompt) == "" {
 		return contract.Output{}, errors.New("the prompt is empty; say what the agent is to do")
 	}
-	outcome, err := use.Caller.Delegate(ctx, args.Agent, args.Prompt)
+	outcome, err := use.Caller.Delegate(ctx, args.Agent, args.Prompt, args.Worktree)
 	if err == nil && outcome.Status != contract.StatusDone {
 		err = fmt.Errorf("%s did not finish: %s", args.Agent, cmp.Or(outcome.Error, string(outcome.Status)))
 	}
