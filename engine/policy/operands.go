@@ -58,11 +58,12 @@ func changes(program string, args []word, i int) bool {
 // paths returns the absolute paths that a word names; none if that cannot be known.
 func (r *reader) paths(w word) []string {
 	const (
-		longestPath   = 1024
-		mostWildcards = 3 // each can multiply the folders to read
+		longestPath = 1024
+		mostMatches = 2000
+		mostLevels  = 2 // of wildcards, each of which multiplies the folders to read
 	)
 	path := w.text
-	if w.dynamic || path == "" || len(path) > longestPath || strings.Contains(path, "\n") || !r.spend(1) {
+	if w.dynamic || path == "" || len(path) > longestPath || strings.Contains(path, "\n") {
 		return nil
 	}
 	if !filepath.IsAbs(path) && path[0] != '/' {
@@ -71,15 +72,22 @@ func (r *reader) paths(w word) []string {
 		}
 		path = r.dir + string(filepath.Separator) + path // not Join: ".." must follow the links before it
 	}
-	if !w.glob || strings.Count(w.text, "*")+strings.Count(w.text, "?") > mostWildcards {
+	if !r.spend(pathWork * (1 + strings.Count(strings.TrimPrefix(path, r.places.root), "/"))) {
+		return nil
+	}
+	levels := slices.DeleteFunc(strings.Split(w.text, "/"), func(name string) bool { return !isGlob(name) })
+	if !w.glob || len(levels) > mostLevels || !r.spend(globWork) {
 		return []string{path}
 	}
 	matches, _ := filepath.Glob(path)
 	if !strings.HasPrefix(filepath.Base(path), ".") {
 		matches = slices.DeleteFunc(matches, func(match string) bool { return strings.HasPrefix(filepath.Base(match), ".") })
 	}
-	if len(matches) == 0 || !r.spend(len(matches)) {
+	if len(matches) == 0 {
 		return []string{path}
 	}
+	// A wide wildcard is ordinary, and no reason to give up on the script.
+	matches = matches[:min(len(matches), mostMatches)]
+	r.spend(len(matches))
 	return matches
 }

@@ -15,7 +15,15 @@ import (
 const (
 	longestScript = 128 << 10
 	deepestScript = 12
-	mostWork      = 50_000 // words expanded
+	mostWork      = 40_000
+)
+
+// What things cost, in units of work. A node of syntax or a word costs one.
+const (
+	commandWork  = 20
+	pathWork     = 4 // for each folder on the way
+	globWork     = 200
+	bytesPerUnit = 16
 )
 
 // reader finds the subjects in shell syntax. It runs nothing.
@@ -32,6 +40,8 @@ type reader struct {
 	work     int
 }
 
+// spend reports whether there was that much work left to do. Once there is not,
+// reading stops, and the script as a whole counts as one that cannot be read.
 func (r *reader) spend(work int) bool {
 	r.work += work
 	return r.work <= mostWork
@@ -47,12 +57,24 @@ func (r *reader) unreadable(text string) {
 	r.subjects = append(r.subjects, subject{kind: ofCommand, effect: r.effect, words: []word{{text: text, dynamic: true}}})
 }
 
+// read finds the subjects of a script, or of a program's arguments.
+func (r *reader) read(script string, argv []string) {
+	r.script(script)
+	r.command(literals(argv))
+	if !r.spend(0) {
+		r.unreadable(script + spell(literals(argv)))
+	}
+}
+
 func (r *reader) script(text string) {
 	if text == "" {
 		return
 	}
-	if len(text) > longestScript || !r.spend(len(text)/8) {
+	if len(text) > longestScript {
 		r.unreadable(text)
+		return
+	}
+	if !r.spend(len(text) / bytesPerUnit) {
 		return
 	}
 	defer func(outer string) { r.text = outer }(r.text)
@@ -68,6 +90,9 @@ func (r *reader) script(text string) {
 }
 
 func (r *reader) visit(node syntax.Node) bool {
+	if !r.spend(1) {
+		return false
+	}
 	switch node := node.(type) {
 	case *syntax.Subshell:
 		return r.subshell(node.Stmts)
@@ -131,12 +156,12 @@ func (r *reader) call(call *syntax.CallExpr) {
 
 // command records a simple command, and whatever it runs in turn.
 func (r *reader) command(words []word) {
-	if len(words) == 0 {
+	if len(words) == 0 || !r.spend(commandWork+len(words)) {
 		return
 	}
 	r.depth++
 	defer func() { r.depth-- }()
-	if r.depth > deepestScript || !r.spend(len(words)) {
+	if r.depth > deepestScript {
 		r.unreadable(spell(words))
 		return
 	}
@@ -175,7 +200,7 @@ func (r *reader) redirect(redirect *syntax.Redirect) {
 	}
 	for _, target := range r.expand(redirect.Word) {
 		paths := r.paths(target)
-		if len(paths) == 0 {
+		if len(paths) == 0 && r.spend(commandWork) {
 			r.subjects = append(r.subjects, subject{kind: ofFile, effect: effect, label: target.text})
 		}
 		for _, path := range slices.DeleteFunc(paths, isStream) {

@@ -117,6 +117,27 @@ func TestScriptThatCannotBeReadAsksOnlyIfARuleNamesCommands(t *testing.T) {
 	open.expect(allow, open.bash, "auto", unreadable...)
 }
 
+// The work is counted, so these end soon whatever the machine.
+func TestHugeScriptIsGivenUpOnAndAskedAbout(t *testing.T) {
+	c := newCourt(t, pushRule)
+	repeat := strings.Repeat
+	for name, script := range map[string]string{
+		"nested":       repeat(`"$(echo `, 10_000) + repeat(`)"`, 10_000),
+		"commands":     repeat("a;", 60_000),
+		"arguments":    "cat " + repeat("a ", 60_000),
+		"braces":       "cat " + repeat("{1..16000} ", 5000),
+		"folders":      "cat " + repeat(repeat("a/", 500)+" ", 100),
+		"moves":        repeat("cd a;", 20_000),
+		"wildcards":    "cat " + repeat("*/* ", 2000),
+		"redirections": repeat(">a ", 40_000),
+	} {
+		if got := c.bash("yolo", script+"; git push"); got.Decision != ask {
+			t.Errorf("%s: got %s", name, got.Decision)
+		}
+	}
+	c.expect(deny, c.bash, "yolo", "cat > file <<'END'\n"+repeat("a line of text\n", 8000)+"END\ngit push", repeat("ls -l a/b\n", 500)+"git push")
+}
+
 func TestOptionsOfAPatternAreFoundInAnyOrder(t *testing.T) {
 	c := newCourt(t, `
 		rule "no-force" {

@@ -68,8 +68,7 @@ func (t *trial) subjects() []subject {
 	whole := len(subjects) == 0
 	if runs {
 		reader := &reader{effect: t.Effect, places: t.places, dir: cmp.Or(t.Reach.Dir, t.places.cwd)}
-		reader.script(t.Reach.Script)
-		reader.command(literals(t.Reach.Argv))
+		reader.read(t.Reach.Script, t.Reach.Argv)
 		subjects = append(subjects, reader.subjects...)
 		whole = !reader.active()
 	}

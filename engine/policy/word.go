@@ -58,7 +58,10 @@ func withoutAssignments(words []word) []word {
 
 // expand removes quotes, and expands braces, "~" and the few variables whose values are known.
 func (r *reader) expand(source *syntax.Word) []word {
-	const longestBraces = 256 // they can take time that is cubic in their length
+	const mostBraces = 4 // each multiplies the words
+	if !r.spend(len(r.source(source)) / bytesPerUnit) {
+		return []word{{dynamic: true}}
+	}
 	text := source.Lit()
 	if text != "" && !strings.ContainsAny(text, `\{~`) {
 		return []word{{text: text, glob: isGlob(text)}}
@@ -71,7 +74,7 @@ func (r *reader) expand(source *syntax.Word) []word {
 			braces += strings.Count(literal.Value, "{")
 		}
 	}
-	if r.known(source.Parts) && (braces == 0 || len(r.source(source)) <= longestBraces) {
+	if r.known(source.Parts) && braces <= mostBraces {
 		fields, err := expand.Fields(&expand.Config{Env: expand.FuncEnviron(r.variable)}, source)
 		if r.spend(len(fields)) && err == nil {
 			words := literals(fields)

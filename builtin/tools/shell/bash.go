@@ -65,7 +65,7 @@ func (Bash) Run(ctx context.Context, use *contract.Use) (contract.Output, error)
 		if err != nil {
 			return contract.Output{}, err
 		}
-		return contract.Output{Text: fmt.Sprintf("Started job %s.", job.ID)}, nil
+		return contract.Output{Text: withNotes(fmt.Sprintf("Started job %s.", job.ID), explainJob(use))}, nil
 	}
 	if args.Timeout != nil {
 		line.Timeout = max(time.Duration(*args.Timeout*float64(time.Second)), time.Millisecond)

@@ -46,3 +46,11 @@ func explainBlock(use *contract.Use, output string, failed bool) string {
 	}
 	return fmt.Sprintf("[This ran in the %q sandbox, which %s. If that is what stopped it, %s.]", level, limit, remedy)
 }
+
+// explainJob says beforehand what a server would otherwise find out in silence.
+func explainJob(use *contract.Use) string {
+	if level := use.Sandbox.Level; level == dsl.SandboxReadOnly || level == dsl.SandboxWorkspace {
+		return fmt.Sprintf(`[It is in the %q sandbox, without the network. For a server that the user can open, start it with sandbox = "network".]`, level)
+	}
+	return ""
+}

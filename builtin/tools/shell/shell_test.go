@@ -156,6 +156,9 @@ func TestBlockedCommandIsToldWhyAndHowToAsk(t *testing.T) {
 	if got := s.bash(t, "touch new"); !got.Failed || !strings.Contains(got.Text, `call again with sandbox = "workspace"`) {
 		t.Errorf("got %+v", got)
 	}
+	if got, _ := s.call(t.Context(), Bash{}, `{"command": "true", "background": true}`); !strings.Contains(got.Text, `sandbox = "network"`) {
+		t.Errorf("a job got %+v", got)
+	}
 	if got := s.bash(t, "echo no such test; exit 1"); strings.Contains(got.Text, "sandbox") {
 		t.Errorf("an ordinary failure got %+v", got)
 	}
