@@ -72,8 +72,9 @@ func fullRun(t *testing.T) *place {
 		  tools       = [mcp.everything]
 		}
 		mcp "everything" {
-		  run    = ["mcp-server-everything"]
-		  effect = "read"
+		  run     = ["mcp-server-everything"]
+		  effect  = "read"
+		  timeout = "2m"
 		}
 		lsp "go" { timeout = "2m" }
 		tool "question" { enabled = false }

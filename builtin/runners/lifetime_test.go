@@ -40,8 +40,9 @@ func TestThirtySubagentsShareAServerAndNothingOutlivesTheRun(t *testing.T) {
 		  role        = "subagent"
 		}
 		mcp "shared" {
-		  shell  = "echo $$ >> starts; exec mcp-server-everything"
-		  effect = "read"
+		  shell   = "echo $$ >> starts; exec mcp-server-everything"
+		  effect  = "read"
+		  timeout = "2m"
 		}`, nil)
 	t.Setenv("INDUS_HOME", p.home)
 	t.Setenv("HOME", p.home)

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	patience       = 10 * time.Second // how long a run waits for a server's first start
+	patience       = 10 * time.Second // how long a run waits for the first start of a server that has no timeout
 	defaultTimeout = 5 * time.Minute
 	mostTools      = 2000
 )
@@ -38,7 +38,7 @@ type server struct {
 }
 
 func start(block *dsl.MCP, options contract.ServiceOptions) *server {
-	s := &server{block: block, options: options, deadline: time.Now().Add(patience)}
+	s := &server{block: block, options: options, deadline: time.Now().Add(cmp.Or(block.Exec.Timeout, patience))}
 	s.keeper = resident.Keep(s.connect)
 	s.started = s.keeper.Start()
 	return s
