@@ -7,10 +7,11 @@ import (
 	"indus/dsl"
 	"indus/engine/models"
 	"indus/profiles"
+	"indus/sprites"
 )
 
 func TestOneKeyInTheEnvironmentIsEnough(t *testing.T) {
-	program, diags := dsl.Load(dsl.Input{Bundled: []fs.FS{profiles.Files}, Thorough: true, Primitives: dsl.Primitives{Any: true}})
+	program, diags := dsl.Load(dsl.Input{Bundled: []fs.FS{profiles.Files, sprites.Files}, Thorough: true, Primitives: dsl.Primitives{Any: true}})
 	if diags.HasErrors() {
 		t.Fatal(dsl.Render(diags))
 	}
