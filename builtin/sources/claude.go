@@ -91,6 +91,10 @@ func (l *claudeLog) decode(data []byte) ([]scene.Event, error) {
 		return []scene.Event{l.finished()}, nil
 	case line.Type == "cost-state":
 		l.base.Facts.CostUSD = line.TotalCostUSD
+		// It is written on the way out. Where sessions list themselves, that can be made sure of.
+		if _, err := os.Stat(l.registry); err == nil && claudeProcess(l.registry, l.base.Agent) == 0 {
+			return []scene.Event{l.event(scene.SessionEnd, scene.Call{})}, nil
+		}
 		return []scene.Event{l.event(scene.Note, scene.Call{})}, nil
 	}
 	return nil, errUnknown
@@ -126,7 +130,8 @@ func (l *claudeLog) user(content claudeContent) []scene.Event {
 			if l.registry != "" && !Alive(l.base.Facts.Process) {
 				l.base.Facts.Process = claudeProcess(l.registry, l.base.Agent)
 			}
-			events = append(events, l.event(scene.TurnStart, scene.Call{}))
+			// A prompt after the end means that the session was resumed.
+			events = append(events, l.event(scene.SessionStart, scene.Call{}), l.event(scene.TurnStart, scene.Call{}))
 		}
 	}
 	return events

@@ -41,22 +41,33 @@ func Forward(ctx context.Context, dirs contract.Dirs, source string, input io.Re
 	defer stop()
 	go func() {
 		defer stop()
-		payload, _ := io.ReadAll(io.LimitReader(input, largestPayload))
-		offices, _ := os.ReadDir(officesIn(dirs))
-		if len(offices) == 0 {
-			return
-		}
-		header, _ := json.Marshal(envelope{source, ancestors()})
-		message := slices.Concat(header, []byte("\n"), payload)
-		var sending sync.WaitGroup
-		for _, office := range offices {
-			if filepath.Ext(office.Name()) == ".sock" {
-				sending.Go(func() { deliver(ctx, filepath.Join(officesIn(dirs), office.Name()), message) })
-			}
-		}
-		sending.Wait()
+		forward(ctx, dirs, source, input)
 	}()
 	<-ctx.Done()
+}
+
+func forward(ctx context.Context, dirs contract.Dirs, source string, input io.Reader) {
+	payload, _ := io.ReadAll(io.LimitReader(input, largestPayload))
+	header, _ := json.Marshal(envelope{source, ancestors()})
+	message := slices.Concat(header, []byte("\n"), payload)
+	var sending sync.WaitGroup
+	for _, socket := range offices(dirs) {
+		sending.Go(func() { deliver(ctx, socket, message) })
+	}
+	leaveNote(dirs, source, payload, message)
+	sending.Wait()
+}
+
+// offices returns the socket of each office that is open, or was killed.
+func offices(dirs contract.Dirs) []string {
+	var sockets []string
+	entries, _ := os.ReadDir(officesIn(dirs))
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".sock" {
+			sockets = append(sockets, filepath.Join(officesIn(dirs), entry.Name()))
+		}
+	}
+	return sockets
 }
 
 // deliver writes to one office, and clears away the socket of one that was killed.
@@ -74,13 +85,10 @@ func deliver(ctx context.Context, socket string, message []byte) {
 }
 
 func listenForHooks(dirs contract.Dirs) (net.Listener, error) {
-	others, _ := os.ReadDir(officesIn(dirs))
 	ctx, stop := context.WithTimeout(context.Background(), hookPatience)
 	defer stop()
-	for _, other := range others {
-		if filepath.Ext(other.Name()) == ".sock" {
-			deliver(ctx, filepath.Join(officesIn(dirs), other.Name()), nil)
-		}
+	for _, other := range offices(dirs) {
+		deliver(ctx, other, nil)
 	}
 	listener, err := presence.Listen(officesIn(dirs), fmt.Sprintf("%d-%08x.sock", os.Getpid(), rand.Uint32()))
 	if err != nil {
@@ -124,5 +132,5 @@ func readHook(message []byte, byName map[string]source) (scene.Report, bool) {
 			events[i].Facts.Process = sent.Ancestors[at].ID
 		}
 	}
-	return from.report(scene.Hook, time.Now(), events), err == nil
+	return from.report(scene.Hook, time.Now(), events), err == nil && len(events) > 0
 }

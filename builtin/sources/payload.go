@@ -14,6 +14,7 @@ type hookPayload struct {
 	Session      string          `json:"session_id"`
 	Agent        string          `json:"agent_id"`
 	AgentType    string          `json:"agent_type"`
+	Transcript   string          `json:"transcript_path"`
 	Cwd          string          `json:"cwd"`
 	Model        string          `json:"model"`
 	Tool         string          `json:"tool_name"`

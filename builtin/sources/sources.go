@@ -99,7 +99,7 @@ func Watch(ctx context.Context, program *dsl.Program, dirs contract.Dirs) (<-cha
 	if err != nil {
 		return nil, errors.Join(err, hooks.Close())
 	}
-	first := tail.scan()
+	first := append(tail.scan(), readNotes(dirs, byName)...)
 	reports := make(chan scene.Report, len(first)+256)
 	send := func(report scene.Report) {
 		select {

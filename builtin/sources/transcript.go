@@ -3,8 +3,10 @@ package sources
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -41,6 +43,9 @@ type tally struct {
 // read decodes the whole lines that have been added. At the first sight of a
 // file, or of its replacement, it keeps only what tells of the present.
 func (t *transcript) read() ([]scene.Event, error) {
+	if info, err := os.Stat(t.path); err != nil || !info.Mode().IsRegular() { // opening a pipe would wait for ever
+		return nil, cmp.Or(err, fs.ErrInvalid)
+	}
 	file, err := os.Open(t.path)
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -96,7 +95,8 @@ func ownPath() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if listed, err := exec.LookPath(filepath.Base(self)); err == nil {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		listed := filepath.Join(dir, filepath.Base(self))
 		if real, err := filepath.EvalSymlinks(listed); err == nil && real == self {
 			return listed, nil
 		}

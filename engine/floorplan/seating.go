@@ -22,7 +22,8 @@ func (s Seating) Floors() int {
 }
 
 // Seat gives every agent a desk of its own. Those who had one keep it.
-func (p *Plan) Seat(agents []scene.Agent, before Seating) Seating {
+func (p *Plan) Seat(present scene.Scene, before Seating) Seating {
+	agents := present.Tree()
 	seating, taken := make(Seating, len(agents)), make(map[Place]bool, len(agents))
 	for _, agent := range agents {
 		if place, seated := before[agent.ID]; seated {

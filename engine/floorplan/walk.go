@@ -86,9 +86,6 @@ func (g ground) enter(spot *Spot, direction image.Point) bool {
 	return false
 }
 
-// Open reports whether somebody can stand at a point, and get there from the door.
-func (p *Plan) Open(at image.Point) bool { return p.ground.cost(at) > 0 }
-
 // Route returns every pixel on the way from a point to a spot, with both ends.
 func (p *Plan) Route(from image.Point, to Spot) []image.Point {
 	start := Spot{At: from}

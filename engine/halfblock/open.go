@@ -9,7 +9,7 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 	"github.com/gdamore/tcell/v2/terminfo"
-	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Open takes over the terminal and returns its screen, already initialised;
@@ -19,7 +19,10 @@ func Open() (tcell.Screen, error) { return OpenTty(nil) }
 // OpenTty is Open on the given terminal. Nil means the process's own.
 func OpenTty(tty tcell.Tty) (tcell.Screen, error) {
 	// LANG=C describes a container far more often than a terminal without UTF-8.
-	tcell.RegisterEncoding("US-ASCII", encoding.Nop)
+	// This decoder also replaces a bad byte, on which tcell's own would spin for ever.
+	for _, name := range []string{"US-ASCII", "UTF-8", "UTF8"} {
+		tcell.RegisterEncoding(name, unicode.UTF8)
+	}
 	tcell.SetEncodingFallback(tcell.EncodingFallbackUTF8)
 
 	description, err := describe(os.Getenv("TERM"))

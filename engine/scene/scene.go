@@ -78,6 +78,24 @@ func (s Scene) Count(state State) int {
 	return count
 }
 
+// Tree returns the agents with each followed by its subagents.
+func (s Scene) Tree() []Agent {
+	children := map[string][]Agent{}
+	for _, agent := range s.Agents {
+		children[agent.Parent] = append(children[agent.Parent], agent)
+	}
+	var order []Agent
+	var visit func(parent string)
+	visit = func(parent string) {
+		for _, agent := range children[parent] {
+			order = append(order, agent)
+			visit(agent.ID)
+		}
+	}
+	visit("")
+	return order
+}
+
 // Waiting returns the agents that have a question of their own, the one that has waited longest first.
 func (s Scene) Waiting() []Agent {
 	waiting := slices.DeleteFunc(slices.Clone(s.Agents), func(agent Agent) bool { return !agent.Asks() })

@@ -75,7 +75,7 @@ func (s *Stage) Arrange(columns, rows int, present scene.Scene) bool {
 		s.seating, s.actors, s.pet, s.backdrop = nil, nil, pet{}, nil
 	}
 	if s.plan != nil {
-		s.seating = s.plan.Seat(present.Agents, s.seating)
+		s.seating = s.plan.Seat(present, s.seating)
 	}
 	return s.plan != nil
 }

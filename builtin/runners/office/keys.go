@@ -128,7 +128,7 @@ func (v *view) choose(id string) { v.chosen, v.helping = id, false }
 
 // step chooses the next agent, or the one before, going round at the ends.
 func (v *view) step(by int) {
-	order := inTreeOrder(v.present)
+	order := v.present.Tree()
 	if len(order) == 0 {
 		return
 	}

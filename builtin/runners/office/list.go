@@ -10,40 +10,24 @@ import (
 	"indus/engine/scene"
 )
 
-// inTreeOrder returns the agents with each followed by its subagents.
-func inTreeOrder(present scene.Scene) []scene.Agent {
-	children := map[string][]scene.Agent{}
-	for _, agent := range present.Agents {
-		children[agent.Parent] = append(children[agent.Parent], agent)
-	}
-	var order []scene.Agent
-	var visit func(parent string)
-	visit = func(parent string) {
-		for _, agent := range children[parent] {
-			order = append(order, agent)
-			visit(agent.ID)
-		}
-	}
-	visit("")
-	return order
-}
-
 // drawList shows a row for each agent, with as many columns as fit.
 func (v *view) drawList(now time.Time) {
-	theme, order, rows := v.theme(), inTreeOrder(v.present), max(v.canvas.Rows()-2, 1)
+	theme, order, rows := v.theme(), v.present.Tree(), max(v.canvas.Rows()-2, 1)
 	if chosen := slices.IndexFunc(order, func(agent scene.Agent) bool { return agent.ID == v.chosen }); chosen >= 0 {
 		v.listTop = min(max(v.listTop, chosen-rows/2), chosen) // above the details
 	}
 	v.listTop = min(v.listTop, max(len(order)-rows/2, 0))
 
-	widths := []int{min(max(v.canvas.Width/4, 10), 26), 9, 6, max(v.canvas.Width/4, 14), 18, 8, 9, v.canvas.Width}
+	widths := []int{min(max(v.canvas.Width/4, 10), 26), 9, 6, max(v.canvas.Width/4, 14), 18, 8, 8, 200}
 	cells := func(mark string, texts ...string) []span {
-		spans := []span{{text: mark, ink: theme.Accent, bold: true}}
+		spans, room := []span{{text: mark, ink: theme.Accent, bold: true}}, v.canvas.Width-len(mark)-2
 		for i, text := range texts {
-			text, width := pixel.Clip(text, widths[i]-1)
-			if spans = append(spans, span{text: text, ink: theme.Muted}); i < len(texts)-1 {
-				spans[i+1].text += strings.Repeat(" ", widths[i]-width)
+			cell := max(min(widths[i], room), 0)
+			if room -= cell; cell < min(widths[i], 6) {
+				text = ""
 			}
+			text, width := pixel.Clip(text, cell-1)
+			spans = append(spans, span{text: text + strings.Repeat(" ", cell-width), ink: theme.Muted})
 		}
 		return spans
 	}

@@ -149,7 +149,7 @@ func (v *view) agentAt(cell image.Point) string {
 	if v.pictured {
 		return v.stage.AgentAt(cell.X, cell.Y)
 	}
-	if order, at := inTreeOrder(v.present), v.listTop+cell.Y-1; cell.Y > 0 && cell.Y < v.canvas.Rows()-1 && at < len(order) {
+	if order, at := v.present.Tree(), v.listTop+cell.Y-1; cell.Y > 0 && cell.Y < v.canvas.Rows()-1 && at < len(order) {
 		return order[at].ID
 	}
 	return ""
