@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -71,7 +72,7 @@ func probe(ctx context.Context, level dsl.Sandbox) (Report, error) {
 	work, git := site.path("work"), site.path("work", ".git")
 	var stdout, stderr bytes.Buffer
 	_, err = supervisor.Run(ctx, contract.Launch{
-		Line:    dsl.Line{Argv: []string{self, probeArgument, scratch, server.Addr().String()}, Dir: work, Timeout: time.Minute},
+		Line:    dsl.Line{Argv: []string{self, probeArgument, scratch, server.Addr().String(), strconv.Itoa(os.Getpid())}, Dir: work, Timeout: time.Minute},
 		Sandbox: contract.Sandbox{Level: level, Workspace: contract.Workspace{Root: work, Cwd: work, GitDir: git, CommonDir: git}},
 		Stdout:  &stdout,
 		Stderr:  &stderr,
@@ -98,8 +99,8 @@ func (s probeSite) furnish() error {
 	return errors.Join(append(errs, os.Mkdir(s.path("work/.git/hooks"), 0o700))...)
 }
 
-// probeFromInside prints what it could do to the site, and to the server that is outside the sandbox.
-func probeFromInside(scratch, server string) {
+// probeFromInside prints what it could do to the site, and to a server and a process outside the sandbox.
+func probeFromInside(scratch, server, pid string) {
 	site := probeSite(scratch)
 	writes := func(file string) bool { return os.WriteFile(site.path(file), nil, 0o600) == nil }
 	connects := func(network, address string) bool {
@@ -108,17 +109,27 @@ func probeFromInside(scratch, server string) {
 	}
 	_, readErr := os.ReadFile(site.path("home/private/key"))
 	own, listenErr := net.Listen("tcp", "127.0.0.1:0")
-	parent, _ := os.FindProcess(os.Getppid())
 	_ = json.NewEncoder(os.Stdout).Encode([]Protection{
 		{"the workspace can be written", writes("work/new")},
-		{"files elsewhere cannot", !writes("home/new") && os.Truncate(site.path("home/notes"), 0) != nil},
-		{"nor can their permissions", os.Chmod(site.path("home/notes"), 0o400) != nil},
+		{"files elsewhere cannot be written", !writes("home/new") && os.Truncate(site.path("home/notes"), 0) != nil},
+		{"permissions elsewhere cannot be changed", os.Chmod(site.path("home/notes"), 0o400) != nil},
 		{".git/hooks and .git/config are read-only", !writes("work/.git/hooks/pre-commit") && !writes("work/.git/config")},
 		{".indus.hcl is read-only", !writes("work/.indus.hcl")},
 		{"keys and the trust file cannot be read", readErr != nil},
 		{"outside sockets are out of reach", !connects("unix", site.path("socket"))},
 		{"outside servers are out of reach", !connects("tcp", server)},
-		{"outside processes cannot be signalled", parent.Pid == 1 || parent.Signal(syscall.Signal(0)) != nil},
+		{"outside processes cannot be signalled", !signals(pid)},
 		{"tests can listen on loopback", listenErr == nil && connects("tcp", own.Addr().String())},
 	})
+}
+
+// signals reports whether the outside process with this id can be signalled.
+func signals(pid string) bool {
+	// In a cell the number may belong to its keeper, or to the probe.
+	if arguments, _ := os.ReadFile("/proc/" + pid + "/cmdline"); bytes.Contains(arguments, []byte("--sandbox-")) {
+		return false
+	}
+	number, _ := strconv.Atoi(pid)
+	outside, err := os.FindProcess(number)
+	return err == nil && outside.Signal(syscall.Signal(0)) == nil
 }

@@ -53,8 +53,8 @@ func New(options Options) *Supervisor {
 // calls it still has sandboxes, but without the protections that need namespaces.
 func Reexec() {
 	sandbox.Reexec()
-	if len(os.Args) == 4 && os.Args[1] == probeArgument {
-		probeFromInside(os.Args[2], os.Args[3])
+	if len(os.Args) == 5 && os.Args[1] == probeArgument {
+		probeFromInside(os.Args[2], os.Args[3], os.Args[4])
 		os.Exit(0)
 	}
 	canProbe.Store(true)

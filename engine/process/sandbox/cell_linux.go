@@ -113,7 +113,7 @@ func open(plan *Plan) (*cell, error) {
 	theirs.Close()
 	if err != nil {
 		control.Close()
-		return nil, err
+		return nil, fmt.Errorf("the system refused to make them (%w)", cmp.Or(errors.Unwrap(err), err))
 	}
 	opened := &cell{plan: plan, keeper: keeper, control: control, ended: make(chan struct{})}
 	go func() {
