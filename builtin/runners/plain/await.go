@@ -87,7 +87,7 @@ func (c *console) ask(ctx context.Context, event contract.Event) error {
 		c.printer.line("Why: " + request.Grounds + "\nGrant: " + request.Grant)
 		labels = request.Answers
 	} else {
-		c.printer.line(event.Prompt)
+		c.printer.line(ansi.Reveal(event.Prompt))
 	}
 
 	answer, err := c.choose(ctx, labels, event.Options)

@@ -27,7 +27,8 @@ func Ask(event contract.Event) *Question {
 	case event.Kind == contract.AskPermission:
 		permission(q, event)
 	case event.Kind == contract.AskApproval && len(q.Options) > 0:
-		q.Title = "Approval"
+		q.Title = "Approval" // of a command or a prompt, which must show as it is
+		q.Body = func(width int) []cells.Row { return cells.Wrap(width, cells.Plain.Span(ansi.Reveal(event.Prompt))) }
 	default:
 		q.Own, q.Open = "Type an answer", true
 	}

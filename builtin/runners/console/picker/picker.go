@@ -42,10 +42,11 @@ func (s items) String(i int) string { return s[i].Label }
 // Set replaces the items, and selects the current one.
 func (l *List) Set(all []Item) {
 	l.items = slices.Clone(all)
+	oneLine := strings.NewReplacer("\n", " ", "\t", " ")
 	for i := range l.items {
 		item := &l.items[i]
 		label := cmp.Or(item.Label, item.Value)
-		item.Label = strings.NewReplacer("\n", " ", "\t", " ").Replace(ansi.Clean(label[:cells.Fit(label, longestLabel)]))
+		item.Label = oneLine.Replace(ansi.Clean(label[:cells.Fit(label, longestLabel)]))
 		item.Detail, item.Note = ansi.Line(item.Detail), ansi.Line(item.Note)
 	}
 	l.match()

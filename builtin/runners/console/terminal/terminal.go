@@ -4,6 +4,8 @@ package terminal
 
 import (
 	"context"
+	"encoding/base64"
+	"runtime/debug"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
@@ -14,7 +16,7 @@ import (
 )
 
 // frameEvery is the least time between frames that only the session's events call for.
-const frameEvery = 16 * time.Millisecond
+const frameEvery = 30 * time.Millisecond
 
 type loop struct {
 	ctx     context.Context
@@ -102,7 +104,7 @@ func (l *loop) update(message ui.Message) {
 		case ui.Task:
 			l.start(effect)
 		case ui.Copy:
-			l.screen.SetClipboard([]byte(ansi.Clean(string(effect))))
+			l.command("52;c;" + base64.StdEncoding.EncodeToString([]byte(ansi.Clean(string(effect)))))
 		case ui.Notify:
 			l.notify(effect)
 		case ui.Edit:
@@ -167,6 +169,9 @@ func (l *loop) follow(open func(context.Context) (contract.Session, error), open
 		return
 	}
 
+	// Compiling the configuration left garbage that an idle console would otherwise keep.
+	defer time.AfterFunc(time.Second, debug.FreeOSMemory).Stop()
+
 	subscription := session.Subscribe(0)
 	defer subscription.Close()
 	for {
@@ -181,8 +186,14 @@ func (l *loop) follow(open func(context.Context) (contract.Session, error), open
 
 // notify rings the bell and, when the user is elsewhere, asks the terminal for a desktop notification too.
 func (l *loop) notify(notice ui.Notify) {
-	_ = l.screen.Beep() // a terminal that has gone shows itself to the reader
-	if tty, ok := l.screen.Tty(); ok && notice.Away {
-		_, _ = tty.Write([]byte("\x1b]9;indus: " + ansi.Line(notice.Text) + "\a"))
+	if _ = l.screen.Beep(); notice.Away {
+		l.command("9;indus: " + ansi.Line(notice.Text))
+	}
+}
+
+// command sends an OSC sequence, which a terminal that does not know it ignores.
+func (l *loop) command(text string) {
+	if tty, ok := l.screen.Tty(); ok {
+		_, _ = tty.Write([]byte("\x1b]" + text + "\a")) // a terminal that has gone shows itself to the reader
 	}
 }

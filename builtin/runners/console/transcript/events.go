@@ -5,6 +5,7 @@ import (
 
 	"indus/builtin/runners/console/words"
 	"indus/engine/contract"
+	"indus/engine/workflow"
 )
 
 // Observe adds what an event shows.
@@ -123,13 +124,11 @@ func (t *Transcript) step(event contract.Event) {
 	if t.running[id] == nil {
 		t.start(id, &call{tool: "step", subject: event.ID})
 	}
-	switch call := t.call(id); event.Status {
-	case "running", "started", "waiting":
-	case "skipped":
-		call.subject += " (skipped)"
-		fallthrough
-	default:
-		t.finish(contract.Result{CallID: id, OK: event.Status == contract.StatusDone || event.Status == "skipped", Output: event.Text})
+	if event.Status == workflow.Skipped || event.Status == workflow.Blocked {
+		t.call(id).subject += " (" + string(event.Status) + ")"
+	}
+	if event.Status != workflow.Running {
+		t.finish(contract.Result{CallID: id, OK: event.Status == contract.StatusDone || event.Status == workflow.Skipped, Output: event.Text})
 	}
 }
 

@@ -56,10 +56,10 @@ func (m *Model) react(event contract.Event) {
 	}
 	switch event.Type {
 	case contract.EventTurnStart:
-		m.activity = activity{doing: "Thinking", since: m.now, turn: true}
+		m.activity = activity{doing: "Working", since: m.now, turn: true}
 		m.refresh()
 	case contract.EventThinking, contract.EventToolEnd:
-		m.activity.doing = "Thinking"
+		m.activity.doing = "Working"
 	case contract.EventText:
 		m.activity.doing = "Writing"
 	case contract.EventToolStart:

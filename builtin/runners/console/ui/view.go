@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"indus/builtin/runners/console/cells"
 	"indus/builtin/runners/console/keymap"
@@ -30,8 +31,12 @@ func (m *Model) Draw(grid *cells.Grid) {
 	}
 	box, cursor := m.box(width, max(grid.Height-len(above)-4, 1)).Frame(width)
 	var lists []cells.Row
-	if roomy {
-		lists = m.lists(width, (grid.Height-len(above)-len(box)-2)*2/3)
+	spare := grid.Height - len(above) - len(box) - 2
+	if roomy && spare > 2 {
+		lists = m.lists(width, spare*2/3-1)
+		if len(lists) > 0 || m.questions.first() == nil && (m.working() || m.activity.took >= time.Second) {
+			lists = append([]cells.Row{{}}, lists...)
+		}
 	}
 	below := slices.Concat(lists, []cells.Row{m.status(width)}, box, []cells.Row{m.footer(width)})
 	if len(below) >= grid.Height { // the conversation matters more than the status
@@ -83,17 +88,12 @@ func (m *Model) box(width, height int) cells.Box {
 
 // lists returns what stands above the editor: completions, or else the todos and the queue.
 func (m *Model) lists(width, height int) []cells.Row {
-	var rows []cells.Row
 	switch {
-	case height < 2 || m.questions.first() != nil || m.panel != nil:
-	case m.completion.open():
-		rows = cells.Indent(m.completion.list.View(width-4, min(completionRows, height-1)), cells.Space(2), cells.Space(2))
-	default:
-		rows = slices.Concat(m.todos(width), m.queue(width))
-		rows = rows[max(len(rows)-(height-1), 0):]
-	}
-	if len(rows) == 0 {
+	case height < 1 || m.questions.first() != nil || m.panel != nil:
 		return nil
+	case m.completion.open():
+		return cells.Indent(m.completion.list.View(width-4, min(completionRows, height)), cells.Space(2), cells.Space(2))
 	}
-	return append([]cells.Row{{}}, rows...)
+	rows := slices.Concat(m.todos(width), m.queue(width))
+	return rows[max(len(rows)-height, 0):]
 }
