@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,6 +55,12 @@ func (c Config) Locate() (Config, contract.Workspace, error) {
 	var err error
 	if c.Dirs == (contract.Dirs{}) {
 		if c.Dirs, err = UserDirs(); err != nil {
+			return c, contract.Workspace{}, err
+		}
+	}
+	c.Files = slices.Clone(c.Files)
+	for i, path := range c.Files {
+		if c.Files[i], err = filepath.Abs(path); err != nil {
 			return c, contract.Workspace{}, err
 		}
 	}
@@ -133,34 +138,4 @@ func HeldNotice(program *dsl.Program) string {
 	}
 	return fmt.Sprintf("this repository is not trusted, so these are held: %s. Review them with `indus trust`, or pass --trust for one run",
 		strings.Join(slices.Compact(names), ", "))
-}
-
-// UserDirs returns where indus keeps the user's files: all in $INDUS_HOME, or else as XDG has it.
-func UserDirs() (contract.Dirs, error) {
-	home, err := os.UserHomeDir()
-	dirs := contract.Dirs{Home: home, System: filepath.FromSlash("/etc/indus")}
-	if own := os.Getenv("INDUS_HOME"); own != "" {
-		own, err := filepath.Abs(own)
-		dirs.Config, dirs.Data = own, filepath.Join(own, "data")
-		dirs.Private, dirs.Sockets = filepath.Join(own, "private"), filepath.Join(own, "sockets")
-		return dirs, err
-	}
-	if err != nil {
-		return dirs, fmt.Errorf("%w; set it, or INDUS_HOME", err)
-	}
-	state := xdg("XDG_STATE_HOME", filepath.Join(home, ".local", "state"))
-	dirs.Config = xdg("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
-	dirs.Data = xdg("XDG_DATA_HOME", filepath.Join(home, ".local", "share"))
-	dirs.Private = filepath.Join(state, "private")
-	dirs.Sockets = filepath.Join(xdg("XDG_RUNTIME_DIR", filepath.Dir(state)), "sockets")
-	return dirs, nil
-}
-
-// xdg returns our folder under an XDG base. The specification has relative values ignored.
-func xdg(variable, usual string) string {
-	base := os.Getenv(variable)
-	if !filepath.IsAbs(base) {
-		base = ""
-	}
-	return filepath.Join(cmp.Or(base, usual), "indus")
 }

@@ -3,7 +3,6 @@ package boot
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -68,14 +67,7 @@ func locateWorkspace(_ context.Context, c Call) (Call, error) {
 	config.RepoConfig, config.Account = flags.String("repo-config"), c.common("account")
 	config.Announce = c.runsSessions()
 	config.Flags = c.settingFlags()
-	config.Files = nil
-	for _, path := range flags.StringSlice("config") {
-		path, err := filepath.Abs(path)
-		if err != nil {
-			return c, Usage(err)
-		}
-		config.Files = append(config.Files, path)
-	}
+	config.Files = flags.StringSlice("config")
 
 	var err error
 	if config.Servers, err = serversOf(flags.StringSlice("mcp")); err != nil {

@@ -27,7 +27,7 @@ func compactionStage(ctx context.Context, x *exchange, next handler) (contract.R
 		x.turn.windows[x.setup.model.Name] = fault.Limit
 		x.turn.mu.Unlock()
 	}
-	compaction, compactErr := x.turn.compact(ctx, x.setup, x.deck, window.Options{Force: true})
+	compaction, compactErr := x.turn.compact(ctx, x.setup, x.deck, window.Options{Force: true, Refused: true})
 	if compaction == nil {
 		return reply, errors.Join(err, compactErr)
 	}
@@ -35,7 +35,7 @@ func compactionStage(ctx context.Context, x *exchange, next handler) (contract.R
 }
 
 // compact fits the history to the window, and returns nil when it left it alone.
-// Of the options, the caller sets Force and Focus.
+// Of the options, the caller sets Force, Refused and Focus.
 func (t *turn) compact(ctx context.Context, s *setup, deck *deck, options window.Options) (*contract.Compaction, error) {
 	options.Path = t.log.Path()
 	options.FixedBytes = deck.bytes

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -45,7 +44,11 @@ func (t *turn) begin(deck *deck, call *contract.Call) *attempt {
 // gate is the one path of every call: validate, hooks, policy, run, cap the
 // output. A failed call is a result; the error is for a log that cannot be written.
 func (a *attempt) gate(ctx context.Context) (contract.Result, error) {
-	output, err := a.pass(ctx)
+	var output contract.Output
+	err := a.turn.shielded(func() (err error) {
+		output, err = a.pass(ctx)
+		return err
+	})
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted before it finished")
 	}
@@ -74,14 +77,6 @@ func (a *attempt) gate(ctx context.Context) (contract.Result, error) {
 }
 
 func (a *attempt) pass(ctx context.Context) (output contract.Output, err error) {
-	// A fault in one tool must not take down every session of the process.
-	defer func() {
-		if cause := recover(); cause != nil {
-			a.turn.setup.Load().Log.Error("tool panicked", "tool", a.call.Tool, "cause", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("the tool crashed: %v", cause)
-		}
-	}()
-
 	if err := cmp.Or(ctx.Err(), a.validate(a.call.Args)); err != nil {
 		return output, err
 	}

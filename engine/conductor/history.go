@@ -2,11 +2,8 @@ package conductor
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
-	"strings"
 
 	"indus/engine/contract"
 	"indus/engine/export"
@@ -114,12 +111,15 @@ func (s *Session) sessions(_ context.Context, params contract.ListParams) ([]con
 func (s *Session) export(_ context.Context, params contract.ExportParams) (contract.Exported, error) {
 	c := s.root.Load()
 	setup := c.setup.Load()
-	format := cmp.Or(params.Format, strings.TrimPrefix(filepath.Ext(params.Path), "."), "md")
+	format, err := export.Format(params.Format, params.Path)
+	if err != nil {
+		return contract.Exported{}, badParams(err)
+	}
 	theme := setup.Program.Themes.Get(setup.Program.Settings.Theme)
 
 	var page bytes.Buffer
 	if err := export.Write(&page, format, c.log.Info(), c.log.Path(), theme, setup.Redactor.Redact); err != nil {
-		return contract.Exported{}, badParams(err)
+		return contract.Exported{}, err
 	}
 	if params.Path == "" {
 		return contract.Exported{Content: page.String()}, nil

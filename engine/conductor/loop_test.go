@@ -64,10 +64,23 @@ func TestAToolThatPanicsOrFloodsGivesAResult(t *testing.T) {
 	}
 	r.open(contract.SessionOptions{}).submit("go", contract.StatusDone)
 	got := results(r.sent(1))
-	equal(t, "the first result", got[0].Output, "Error: the tool crashed: oops")
+	equal(t, "the first result", got[0].Output, "Error: a fault in indus itself: oops. INDUS_DEBUG=1 logs where")
 	if out := got[1].Output; len(out) > 40<<10 || !strings.HasPrefix(out, "start") || !strings.HasSuffix(out, "end") {
 		t.Errorf("the flood became %d bytes, from %.10q", len(out), out)
 	}
+}
+
+func TestAProviderThatPanicsEndsOnlyItsTurn(t *testing.T) {
+	c := newRig(t, "", func(context.Context, contract.Request, contract.Emit) (contract.Reply, error) { panic("oops") }).open(contract.SessionOptions{})
+	c.submit("go", contract.StatusFault)
+	c.submit("again", contract.StatusDone)
+}
+
+func TestWhatASessionRunsWithIsLoggedOnce(t *testing.T) {
+	c := newRig(t, "").open(contract.SessionOptions{})
+	c.submit("go", contract.StatusDone)
+	c.submit("again", contract.StatusDone)
+	equal(t, "the entries: choices, opening and four messages", len(do(c, contract.Messages, contract.None{})), 6)
 }
 
 func TestReadsRunAtOnceAndWritesInOrder(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -58,7 +60,7 @@ func (c *conversation) runTurn(ctx context.Context, caller *turn, work work) con
 	ctx, finish := t.clock(ctx)
 	defer finish()
 
-	err := work(ctx, t)
+	err := t.shielded(func() error { return work(ctx, t) })
 	if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || contract.StatusOf(err) == contract.StatusFault) {
 		err = context.Cause(ctx)
 	}
@@ -68,6 +70,18 @@ func (c *conversation) runTurn(ctx context.Context, caller *turn, work work) con
 		c.observe(context.WithoutCancel(ctx), dsl.HookEvent{Name: hookTurnEnd, Text: outcome.Error})
 	}
 	return outcome
+}
+
+// shielded turns a panic into an error, so that a fault in one turn or tool takes
+// down neither the other sessions of the process nor the user's terminal.
+func (c *conversation) shielded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.setup.Load().Log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("a fault in indus itself: %v. INDUS_DEBUG=1 logs where", cause)
+		}
+	}()
+	return work()
 }
 
 func (c *conversation) newTurn(caller *turn) *turn {
@@ -116,7 +130,7 @@ func (c *conversation) unlogged() []contract.Entry {
 	if choices := c.setup.Load().choices(); logged.Choices == nil || *logged.Choices != choices {
 		entries = append(entries, contract.Entry{Choices: &choices})
 	}
-	if logged.Opening != c.opening {
+	if !reflect.DeepEqual(logged.Opening, c.opening) {
 		entries = append(entries, contract.Entry{Opening: c.opening})
 	}
 	return entries

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"indus/engine"
 	"indus/engine/boot"
 	"indus/engine/git"
 	"indus/engine/process"
@@ -41,15 +42,14 @@ func run(ctx context.Context, call *boot.Call) error {
 	// Nothing of the user's is read or written, but their office still sees the session.
 	config := call.Config()
 	config.Cwd = filepath.Join(scratch, "stage", "till")
-	config.Dirs.Config, config.Dirs.Data = filepath.Join(scratch, "stage"), filepath.Join(scratch, "data")
-	config.Dirs.Home, config.Dirs.System = filepath.Join(scratch, "home"), filepath.Join(scratch, "system")
-	config.Dirs.Private = filepath.Join(scratch, "private")
+	config.Dirs = engine.DirsIn(filepath.Join(scratch, "stage"))
+	config.Dirs.Sockets = call.Dirs.Sockets
 
 	processes := process.New(process.Options{Dirs: config.Dirs})
 	_, _ = git.Run(ctx, processes, config.Cwd, "init", "--quiet", "--initial-branch=main") // it plays without git too
 	processes.Close()
 
-	args := []string{strings.TrimSpace(string(prompt))}
+	args := []string{strings.TrimSpace(string(prompt)), "--no-session"}
 	for _, flag := range []string{"json", "plain", "yolo"} {
 		if call.Flags.Bool(flag) || flag == "yolo" && !process.CanSandbox() {
 			args = append(args, "--"+flag)
