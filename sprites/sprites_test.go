@@ -111,3 +111,10 @@ func TestTheDefaultPersonHasEveryAnimation(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkCompile is a start whose configuration has a sprite, and so compiles all the art.
+func BenchmarkCompile(b *testing.B) {
+	for b.Loop() {
+		spritetest.Load(b, snail)
+	}
+}

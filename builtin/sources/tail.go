@@ -81,28 +81,32 @@ func (t *tail) visit(from source, glob dsl.Glob, path string) []scene.Report {
 
 // walk calls file for each match of a glob at or under a path, and folder for each folder on the way to one.
 func walk(glob dsl.Glob, path string, folder func(string), file func(string, fs.FileInfo)) {
-	relative, err := filepath.Rel(glob.Dir, path)
-	if err != nil {
-		return
+	if relative, err := filepath.Rel(glob.Dir, path); err == nil {
+		descend(glob, path, filepath.ToSlash(relative), folder, file)
 	}
-	relative = filepath.ToSlash(relative)
+}
+
+func descend(glob dsl.Glob, name, relative string, folder func(string), file func(string, fs.FileInfo)) {
 	matches := filepath.IsLocal(relative) && doublestar.MatchUnvalidated(glob.Pattern, relative)
-	leads := leadsOn(glob.Pattern, relative)
-	if !matches && !leads {
+	if !matches && !leadsOn(glob.Pattern, relative) {
 		return
 	}
-	info, err := os.Stat(path)
+	info, err := os.Stat(name)
 	switch {
 	case err != nil:
 	case matches && info.Mode().IsRegular():
-		file(path, info)
-	case leads && info.IsDir():
-		folder(path)
-		entries, _ := os.ReadDir(path)
+		file(name, info)
+	case info.IsDir() && leadsOn(glob.Pattern, relative):
+		folder(name)
+		entries, _ := os.ReadDir(name)
 		for _, entry := range entries {
-			// Under "**", links could lead round in a circle.
-			if entry.Type()&fs.ModeSymlink == 0 || !strings.Contains(glob.Pattern, "**") || !filepath.IsLocal(relative) {
-				walk(glob, filepath.Join(path, entry.Name()), folder, file)
+			child := filepath.Join(name, entry.Name())
+			switch {
+			case !filepath.IsLocal(relative): // still above the glob's own folder
+				walk(glob, child, folder, file)
+			case entry.Type()&fs.ModeSymlink != 0 && strings.Contains(glob.Pattern, "**"): // it could lead round in a circle
+			default:
+				descend(glob, child, strings.TrimPrefix(relative+"/"+entry.Name(), "./"), folder, file)
 			}
 		}
 	}

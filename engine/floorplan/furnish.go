@@ -73,7 +73,7 @@ func (f *furnisher) furnish() bool {
 func (f *furnisher) column(left, right int) {
 	const depth, borrowed = 30, 10
 	floor := f.Size.Y - f.Wall
-	count := (floor + depth - 1) / depth
+	count := max((floor+depth*3/4)/depth, min(2*floor/depth, 2), 1)
 	top := f.Wall
 	for i := range count {
 		bottom := f.Wall - borrowed + (floor+borrowed)*(i+1)/count

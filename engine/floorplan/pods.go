@@ -108,7 +108,7 @@ func (f *furnisher) plant(area image.Rectangle, columns []podColumn, bases []int
 			end -= narrowestAisle
 		}
 		for row, base := range bases {
-			plant := f.pick(f.office.Plants, row+i)
+			plant := f.pick(f.office.Plants, len(f.Things))
 			if room := end - column.right - plant.Size().X; room >= -2 && (len(bases) < 4 || (row+i)%2 == 1) {
 				f.Things = append(f.Things, standing(plant, column.right+min(room/2, 4), base-1))
 			}

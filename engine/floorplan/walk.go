@@ -26,12 +26,15 @@ func newGround(plan *Plan) ground {
 	for _, desk := range plan.Desks {
 		things = append(things, desk.Thing)
 	}
-	open.set(image.Rect(elbowRoom, plan.Wall+1, plan.Size.X-elbowRoom, plan.Size.Y), 1)
-	// People would sooner be seen than squeeze behind things.
-	for _, thing := range things {
-		near := thing.Area.Inset(-elbowRoom - 1)
-		near.Max.Y = thing.Area.Max.Y + 1
-		open.set(near.Intersect(image.Rect(elbowRoom, plan.Wall+1, plan.Size.X-elbowRoom, plan.Size.Y)), 3)
+	floor := image.Rect(elbowRoom, plan.Wall+1, plan.Size.X-elbowRoom, plan.Size.Y)
+	open.set(floor, 1)
+	// People would sooner be seen than squeeze behind things: the more of them would be hidden, the dearer a step.
+	for hidden := range 3 {
+		for _, thing := range things {
+			near := thing.Area.Inset(-elbowRoom - 1)
+			near.Min.Y, near.Max.Y = thing.Area.Min.Y+3*hidden, thing.Area.Max.Y+1
+			open.set(near.Intersect(floor), uint8(2+hidden))
+		}
 	}
 	for _, thing := range things {
 		if blocked := thing.Footprint(); !blocked.Empty() {

@@ -1,6 +1,7 @@
 package pixel
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"image/gif"
@@ -50,6 +51,9 @@ func (f *Film) Add(canvas *Canvas, shown time.Duration) {
 
 func (f *Film) changes(picture *image.RGBA, visit func(x, y int, colour color.RGBA)) {
 	for y := range picture.Rect.Dy() {
+		if row := y * picture.Stride; f.last != nil && bytes.Equal(f.last.Pix[row:][:picture.Stride], picture.Pix[row:][:picture.Stride]) {
+			continue
+		}
 		for x := range picture.Rect.Dx() {
 			if colour := picture.RGBAAt(x, y); f.last == nil || f.last.RGBAAt(x, y) != colour {
 				visit(x, y, colour)

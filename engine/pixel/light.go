@@ -36,12 +36,14 @@ func (l *Light) Pool(centre image.Point, radius int, tint color.NRGBA) {
 		}
 	}
 	area := image.Rectangle{centre, centre}.Inset(-radius).Intersect(l.bounds)
+	perStep := (steps + 1) << 16 / (radius * radius) // in fixed point, to spare each pixel a division
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		for x := area.Min.X; x < area.Max.X; x++ {
-			across, down := x-centre.X, y-centre.Y
-			if inside := radius*radius - across*across - 3*down*down/2; inside > 0 {
-				level, by := &l.levels[y*l.bounds.Dx()+x], lit[min(steps-1, (steps+1)*inside/(radius*radius))]
-				*level = [3]uint16{max(level[0], by[0]), max(level[1], by[1]), max(level[2], by[2])}
+		row, reach := l.levels[y*l.bounds.Dx():][area.Min.X:area.Max.X], radius*radius-3*(y-centre.Y)*(y-centre.Y)/2
+		for i := 0; reach > 0 && i < len(row); i++ {
+			across := area.Min.X + i - centre.X
+			if inside := reach - across*across; inside > 0 {
+				level, by := &row[i], &lit[min(steps-1, inside*perStep>>16)]
+				level[0], level[1], level[2] = max(level[0], by[0]), max(level[1], by[1]), max(level[2], by[2])
 			}
 		}
 	}

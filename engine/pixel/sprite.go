@@ -21,10 +21,10 @@ type Picture struct {
 }
 
 // Size returns the width and height.
-func (p Picture) Size() image.Point { return image.Pt(p.Width, p.Height) }
+func (p *Picture) Size() image.Point { return image.Pt(p.Width, p.Height) }
 
 // Key returns the key at a point of the picture.
-func (p Picture) Key(x, y int) byte {
+func (p *Picture) Key(x, y int) byte {
 	if p.Mirrored {
 		x = p.Width - 1 - x
 	}
@@ -32,7 +32,7 @@ func (p Picture) Key(x, y int) byte {
 }
 
 // Headroom is the number of empty rows at the top.
-func (p Picture) Headroom() int {
+func (p *Picture) Headroom() int {
 	return (len(p.Keys) - len(strings.TrimLeft(p.Keys, "."))) / max(p.Width, 1)
 }
 

@@ -34,7 +34,7 @@ sprite "armchair" {
       ..ppppppRR..
       .pRRRRRRRRr.
       .pRRRRRRRRr.
-      .pRRrRRrRRr.
+      .pRRRRRRRRr.
       ppRRRRRRRRpR
       pRrrrrrrrrRr
       pRrppppppRRr
@@ -132,9 +132,9 @@ sprite "bookcase" {
       oRRwByaqqpVuwRyd
       mmmmmmmmmmmmmmmd
       ouuuuuuuuuuuuuud
-      oyBuuuwuuEfuRbBd
-      oyBquwlwuEfaRbBd
-      oyBquuluuEfaRbBd
+      oyBuuuuuuEfuRbBd
+      oyBquwlluEfaRbBd
+      oyBqullGuEfaRbBd
       mmmmmmmmmmmmmmmd
       ouuuuuuuuuuuuuud
       oVpwwuRaBBuuOOOd
