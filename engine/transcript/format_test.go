@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"indus/dsl"
 	"indus/engine/contract"
 )
 
@@ -41,6 +42,8 @@ func everyKind() []contract.Entry {
 		{Spend: &contract.Spend{Model: "local/tiny", CostUSD: 0.5}},
 		{Compaction: &contract.Compaction{Pruned: 4, Through: 2, Summary: "The menu is being fixed.", Before: 900, After: 300}},
 		{Opening: &contract.Opening{Date: "2026-01-02", Branch: "main", Entries: []string{"menu.go"}}},
+		{Run: &contract.WorkflowRun{Workflow: "deliver", Param: json.RawMessage(`{"task":"the menu"}`)}},
+		{Step: &contract.StepRecord{ID: "review[tests]", Note: "on a branch", Result: dsl.StepResult{Text: "Fine.", Output: json.RawMessage(`[1]`), Diff: "+b\n", OK: true}}},
 	}
 	for i := range entries {
 		entries[i].ID, entries[i].Parent = contract.EntryID(i+1), contract.EntryID(i)
@@ -67,7 +70,7 @@ func TestASessionOfFormat1StillOpensAndGoesOn(t *testing.T) {
 		t.Errorf("info = %+v", info)
 	}
 	check(t, log.Append(user("years later")))
-	if path := read(t, store, "f1").Path(); len(path) != 12 || path[11].ID != 13 {
+	if path := read(t, store, "f1").Path(); len(path) != 14 || path[13].ID != 15 {
 		t.Errorf("after an append the path is %+v", path)
 	}
 }
