@@ -25,6 +25,7 @@ func BenchmarkStreamOf20000Chunks(b *testing.B) {
 	}
 }
 
+// BenchmarkRequestOf2000Messages is a step of a long session: all but its first request can copy from the one before.
 func BenchmarkRequestOf2000Messages(b *testing.B) {
 	output := strings.Repeat("\tif err := run(ctx, \"name\"); err != nil {\n", 25)
 	for _, dialect := range dialects {

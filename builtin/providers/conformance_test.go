@@ -244,6 +244,34 @@ func TestEachRequestBeginsWithTheBytesOfTheOneBefore(t *testing.T) {
 	}, `extra_body = { seed = 1, vendor = { b = 2, a = 1 } }`)
 }
 
+func TestALongConversationIsSentAsANewProcessWouldSendIt(t *testing.T) {
+	eachFormat(t, func(r *rig) {
+		for range 30 {
+			r.ask(r.stream(signed))
+		}
+		for _, change := range []func(){
+			func() {},
+			func() { r.user(contract.Text("one")...); r.user(contract.Text("two")...) },
+			func() { r.request.Messages = r.request.Messages[:51] },
+			func() {
+				pruned := *r.request.Messages[20].Parts[0].Result
+				pruned.Output = "pruned"
+				r.request.Messages[20].Parts = []contract.Part{{Type: contract.PartResult, Result: &pruned}}
+			},
+			func() { r.request.Messages[9].Origin = "" },
+			func() { r.request.System = "" },
+			func() { r.request.Model, _ = r.catalog.Resolve(r.Context(), r.api+"/other") },
+		} {
+			change()
+			fresh := newRig(r.TB, r.dialect, "quirks { cache_marks = true }")
+			fresh.request = r.request
+			_, _ = fresh.try(r.stream(signed))
+			r.ask(r.stream(signed))
+			r.want(r.last(), fresh.last())
+		}
+	}, "quirks { cache_marks = true }")
+}
+
 func TestThePlainestRequestIsTheDefault(t *testing.T) {
 	eachFormat(t, func(r *rig) {
 		r.ask(r.stream(say("Hi.")))

@@ -13,7 +13,9 @@ import (
 // Body is a request being written. The conversation comes last in it, so each
 // request begins with the bytes of the one before.
 type Body struct {
-	data []byte
+	client  *Client
+	request contract.Request
+	data    []byte
 }
 
 // Body starts a request with the fields of head, as changed by the provider's and
@@ -28,7 +30,7 @@ func (c *Client) Body(request contract.Request, head json.RawMessage, list strin
 	if len(data) > 1 {
 		data = append(data, ',')
 	}
-	return &Body{append(data, `"`+list+`":[`...)}
+	return &Body{c, request, append(data, `"`+list+`":[`...)}
 }
 
 // Patch returns head with the fields of changes merged in; a null removes one.
@@ -59,9 +61,6 @@ func (b *Body) separate() {
 		b.data = append(b.data, ',')
 	}
 }
-
-// Bytes closes the request.
-func (b *Body) Bytes() []byte { return append(b.data, "]}"...) }
 
 // size guesses how long the conversation will be, so that it is written without being moved.
 func size(request contract.Request) int {

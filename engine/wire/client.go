@@ -39,6 +39,7 @@ var sharedClient = sync.OnceValue(func() *http.Client {
 type Client struct {
 	contract.Endpoint
 	answered atomic.Bool
+	last     atomic.Pointer[prefix]
 }
 
 // NewClient returns a client that has opened nothing yet.

@@ -15,6 +15,7 @@ const maxEventBytes = 8 << 20
 
 // Events yields the data of each server-sent event in a body. A body that is one
 // JSON object is yielded as a single event. An error ends the sequence.
+// The bytes are good until the next event.
 func Events(body io.Reader) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		reader := bufio.NewReader(body)
@@ -56,11 +57,12 @@ func document(reader io.Reader) ([]byte, error) {
 func events(reader io.Reader, yield func([]byte, error) bool) {
 	// Some servers leave out the blank line after their last event.
 	closed := io.MultiReader(reader, strings.NewReader("\n\n"))
+	var data []byte
 	for event, err := range sse.Read(closed, &sse.ReadConfig{MaxEventSize: maxEventBytes}) {
 		if errors.Is(err, bufio.ErrTooLong) {
 			err = tooLong()
 		}
-		if data := strings.TrimSpace(event.Data); (data != "" || err != nil) && !yield([]byte(data), err) {
+		if data = append(data[:0], strings.TrimSpace(event.Data)...); (len(data) > 0 || err != nil) && !yield(data, err) {
 			return
 		}
 	}

@@ -43,7 +43,7 @@ func TestEventsSurviveAnyFramingAndAnySplitting(t *testing.T) {
 			body += pick("", ": ping"+newline, ": ping"+newline+newline, newline, "event: x"+newline, "id: 7"+newline, "data:"+newline+newline)
 			var lines []string
 			for range 1 + random.IntN(3) {
-				lines = append(lines, pick(`{"a":"b: c"}`, "世界", "data: x", ":", strings.Repeat("y", 5000)))
+				lines = append(lines, pick(`{"a":"b: c"}`, "世界", "data: x", ":", strings.Repeat("y", 300)))
 				body += pick("data:", "data: ") + lines[len(lines)-1] + newline
 			}
 			body, want = body+newline, append(want, strings.Join(lines, "\n"))

@@ -13,12 +13,12 @@ import (
 // The fast decoder has no bound on nesting, so it gets only what is too short to nest dangerously.
 const fastDecodeBytes = 64 << 10
 
-// Decode reads one event into a struct. Raw fields may share the event's bytes.
+// Decode reads one event into a struct.
 func Decode(data []byte, into any) error {
 	var err error
 	if len(data) > fastDecodeBytes {
 		err = json.Unmarshal(data, into)
-	} else if rest, failure := fast.Parse(data, into, fast.DontCopyRawMessage|fast.DontMatchCaseInsensitiveStructFields); failure != nil || len(rest) > 0 {
+	} else if rest, failure := fast.Parse(data, into, fast.DontMatchCaseInsensitiveStructFields); failure != nil || len(rest) > 0 {
 		err = json.Unmarshal(data, into) // for its message
 	}
 	if err != nil {

@@ -66,9 +66,9 @@ type source struct {
 func (p provider) body(request contract.Request) []byte {
 	body := p.Body(request, wire.Encode(headOf(request)), "messages")
 	var blocks []block
-	for i, message := range request.Messages {
+	return body.Converse(func(i int, message contract.Message) {
 		if blocks = p.appendBlocks(blocks[:0], request, message); len(blocks) == 0 {
-			continue
+			return
 		}
 		role := "user"
 		if message.Role == contract.RoleAssistant {
@@ -82,8 +82,7 @@ func (p provider) body(request contract.Request) []byte {
 			body.Join(cacheMark)
 		}
 		body.Close()
-	}
-	return body.Bytes()
+	})
 }
 
 // marked puts a cache mark at the end of this request, and one where the last request

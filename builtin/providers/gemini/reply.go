@@ -9,12 +9,7 @@ import (
 
 // chunk is one event of a stream, or a whole reply.
 type chunk struct {
-	Candidates []struct {
-		Content struct {
-			Parts []json.RawMessage `json:"parts"`
-		} `json:"content"`
-		FinishReason string `json:"finishReason"`
-	} `json:"candidates"`
+	Candidates     []candidate[replyPart] `json:"candidates"`
 	PromptFeedback struct {
 		BlockReason string `json:"blockReason"`
 	} `json:"promptFeedback"`
@@ -27,14 +22,29 @@ type chunk struct {
 	Error json.RawMessage `json:"error"`
 }
 
+type candidate[Part replyPart | wire.Fields] struct {
+	Content struct {
+		Parts []Part `json:"parts"`
+	} `json:"content"`
+	FinishReason string `json:"finishReason"`
+}
+
+type replyPart struct {
+	Text             string        `json:"text"`
+	Thought          bool          `json:"thought"`
+	ThoughtSignature string        `json:"thoughtSignature"`
+	FunctionCall     *functionCall `json:"functionCall"`
+}
+
 type reply struct {
 	*wire.Draft
+	chunk chunk // reused, to spare allocations for each
 }
 
 // take reads to the end of the body, since the format has no last event.
 func (r *reply) take(data []byte) (more bool, err error) {
-	var chunk chunk
-	if err := wire.Decode(data, &chunk); err != nil {
+	chunk := r.blank()
+	if err := wire.Decode(data, chunk); err != nil {
 		return false, err
 	}
 	if wire.Present(chunk.Error) {
@@ -49,33 +59,45 @@ func (r *reply) take(data []byte) (more bool, err error) {
 	if len(chunk.Candidates) == 0 {
 		return true, nil
 	}
-	for _, part := range chunk.Candidates[0].Content.Parts {
-		if err := r.add(part); err != nil {
+	for at, part := range chunk.Candidates[0].Content.Parts {
+		if part.FunctionCall == nil {
+			r.addText(part)
+		} else if err := r.addCall(part.FunctionCall, data, at); err != nil {
 			return false, err
 		}
 	}
 	return true, r.stop(chunk.Candidates[0].FinishReason)
 }
 
-func (r *reply) add(raw json.RawMessage) error {
-	var part struct {
-		Text             string        `json:"text"`
-		Thought          bool          `json:"thought"`
-		ThoughtSignature string        `json:"thoughtSignature"`
-		FunctionCall     *functionCall `json:"functionCall"`
+// blank empties the last chunk, and keeps the room in its lists.
+func (r *reply) blank() *chunk {
+	for i := range r.chunk.Candidates {
+		old := &r.chunk.Candidates[i]
+		clear(old.Content.Parts)
+		old.Content.Parts, old.FinishReason = old.Content.Parts[:0], ""
 	}
-	if err := wire.Decode(raw, &part); err != nil {
-		return err
-	}
-	if call := part.FunctionCall; call != nil {
-		var fields wire.Fields
-		err := wire.Decode(raw, &fields)
-		piece := r.Begin(contract.PartCall)
-		piece.Tool, piece.WireID, piece.Opaque = call.Name, call.ID, fields.Keep(format, "functionCall")
-		r.Write(piece, wire.String(call.Args))
-		return err
-	}
+	r.chunk = chunk{Candidates: r.chunk.Candidates[:0]}
+	return &r.chunk
+}
 
+// addCall reads the chunk again, to keep the fields of the call's part that indus does not know.
+func (r *reply) addCall(call *functionCall, data []byte, at int) error {
+	var raw struct {
+		Candidates []candidate[wire.Fields] `json:"candidates"`
+	}
+	if err := wire.Decode(data, &raw); err != nil {
+		return err
+	}
+	piece := r.Begin(contract.PartCall)
+	piece.Tool, piece.WireID = call.Name, call.ID
+	if len(raw.Candidates) > 0 && at < len(raw.Candidates[0].Content.Parts) {
+		piece.Opaque = raw.Candidates[0].Content.Parts[at].Keep(format, "functionCall")
+	}
+	r.Write(piece, wire.String(call.Args))
+	return nil
+}
+
+func (r *reply) addText(part replyPart) {
 	kind := contract.PartText
 	if part.Thought {
 		kind = contract.PartThinking
@@ -89,7 +111,6 @@ func (r *reply) add(raw json.RawMessage) error {
 		piece.Opaque = wire.Fields{"thoughtSignature": wire.Encode(part.ThoughtSignature)}.Keep(format)
 	}
 	r.Write(piece, part.Text)
-	return nil
 }
 
 func (r *reply) stop(reason string) error {

@@ -108,7 +108,7 @@ func (p provider) body(request contract.Request) []byte {
 	body := p.Body(request, wire.Encode(headOf(request)), "contents")
 	var parts []part
 	ids := map[string]string{} // for the calls of the latest reply
-	for _, message := range request.Messages {
+	return body.Converse(func(_ int, message contract.Message) {
 		role := "user"
 		if message.Role == contract.RoleAssistant {
 			role, parts = "model", p.appendModel(parts[:0], request, message, ids)
@@ -116,15 +116,14 @@ func (p provider) body(request contract.Request) []byte {
 			parts = appendUser(parts[:0], message, ids)
 		}
 		if len(parts) == 0 {
-			continue
+			return
 		}
 		body.Open(role, "parts")
 		for i := range parts {
 			body.Add(&parts[i], parts[i].kept)
 		}
 		body.Close()
-	}
-	return body.Bytes()
+	})
 }
 
 // appendModel gives a call an id only if this model gave it one that tells it from the

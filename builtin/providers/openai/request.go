@@ -64,7 +64,7 @@ func (p provider) body(request contract.Request, outline json.RawMessage) []byte
 	if request.System != "" {
 		addText(body, message[string]{Role: cmp.Or(p.Block.Quirks.SystemRole, sdk.ChatMessageRoleSystem), Content: request.System}, marks)
 	}
-	for i, said := range request.Messages {
+	return body.Converse(func(i int, said contract.Message) {
 		mark := marks && i == len(request.Messages)-1
 		switch said.Role {
 		case contract.RoleAssistant:
@@ -77,8 +77,7 @@ func (p provider) body(request contract.Request, outline json.RawMessage) []byte
 			}
 			addUser(body, said, mark)
 		}
-	}
-	return body.Bytes()
+	})
 }
 
 func pictured(results contract.Message) bool {

@@ -86,7 +86,7 @@ func headOf(request contract.Request) *head {
 
 func (p provider) body(request contract.Request) []byte {
 	body := p.Body(request, wire.Encode(headOf(request)), "input")
-	for _, said := range request.Messages {
+	return body.Converse(func(_ int, said contract.Message) {
 		switch said.Role {
 		case contract.RoleAssistant:
 			p.addAssistant(body, request, said)
@@ -97,8 +97,7 @@ func (p provider) body(request contract.Request) []byte {
 		default:
 			addUser(body, said)
 		}
-	}
-	return body.Bytes()
+	})
 }
 
 func addUser(body *wire.Body, said contract.Message) {
