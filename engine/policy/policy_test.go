@@ -57,7 +57,7 @@ func newCourt(t testing.TB, rules string) *court {
 		CanSandbox: true,
 	}
 	c.policy, c.grants = New(c.options), NewGrants(c.options.Dirs, c.options.Workspace)
-	c.write("main.go", ".env", "sub/notes.txt", "../home/.ssh/id_rsa", "../elsewhere/file")
+	c.write("main.go", ".env", "sub/notes.txt", "../home/.ssh/id_rsa", "../elsewhere/file", "../temp/file")
 	return c
 }
 
