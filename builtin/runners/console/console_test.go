@@ -85,7 +85,7 @@ func TestSIGTERMRestoresTheTerminal(t *testing.T) {
 func TestAPanicRestoresTheTerminal(t *testing.T) {
 	p := launch(t, "", []string{"AS_INDUS=panicking"}, "indus")
 	p.until("panic: on purpose")
-	p.exits(2)
+	p.exits(1)
 }
 
 func TestASessionThatCannotOpenSaysWhy(t *testing.T) {

@@ -55,6 +55,9 @@ func (e *Editor) Attach(part contract.Part) {
 
 // Restore puts a message that was taken back before whatever has been typed since.
 func (e *Editor) Restore(input contract.Input) {
+	if len(input) == 0 {
+		return
+	}
 	draft := e.text
 	e.Set(contract.Message{Parts: input}.Typed())
 	for _, part := range input {

@@ -5,6 +5,7 @@ package terminal
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
 	"runtime/debug"
 	"time"
 
@@ -59,7 +60,10 @@ func Run(ctx context.Context, screen tcell.Screen, model *ui.Model, open func(co
 		return context.Cause(l.ctx)
 	}
 	l.stop(nil)
-	<-l.ordered // what the user asked to have saved
+	select {
+	case <-l.ordered: // what the user asked to have saved
+	case <-ctx.Done():
+	}
 	return nil
 }
 
@@ -119,17 +123,16 @@ func (l *loop) update(message ui.Message) {
 	}
 }
 
-// spawn runs work on a goroutine of its own. Should it panic, the terminal is restored first.
+// spawn runs work on a goroutine of its own. A panic there becomes Run's error, since
+// only the goroutine that draws can restore the terminal without racing a frame.
 func (l *loop) spawn(work func()) {
 	go func() {
-		finished := false
 		defer func() {
-			if !finished {
-				l.screen.Fini()
+			if value := recover(); value != nil {
+				l.stop(fmt.Errorf("panic: %v\n\n%s", value, debug.Stack()))
 			}
 		}()
 		work()
-		finished = true
 	}()
 }
 

@@ -55,6 +55,18 @@ func TestACallShowsItsOutputWhileItRunsAndThenFolds(t *testing.T) {
 	expect(t, shown(tr, 40, 9), "✓ bash make\n  │ built\n  │ ok")
 }
 
+func TestOutputKeepsItsColoursUnlessTheResultSaysOtherwise(t *testing.T) {
+	for output, coloured := range map[string]bool{"token abc\n[exit code 1]": true, "token [redacted]": false} {
+		tr := of(started("1", "bash", `{}`), event{Type: contract.EventToolOutput, ID: "1", Delta: "\x1b[31mtoken abc\x1b[m\n"},
+			event{Type: contract.EventToolEnd, ID: "1", Output: output})
+		rows := tr.View(40, 9, "")[1:]
+		expect(t, text(rows), output)
+		if got := rows[0].Spans[2].Style.Ink != cells.Muted; got != coloured {
+			t.Errorf("%q being coloured is %v", output, got)
+		}
+	}
+}
+
 func TestARetryDropsOnlyTheReplyInFlight(t *testing.T) {
 	tr := of(said("kept"), event{Type: contract.EventUsage}, event{Type: contract.EventThinking, Delta: "hm"}, said("cut sh"),
 		event{Type: contract.EventRetry, Attempt: 1, WaitMS: 1500, Error: "overloaded"}, said("whole"))

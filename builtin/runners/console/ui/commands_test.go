@@ -78,6 +78,15 @@ func TestASessionIsResumedFromThePicker(t *testing.T) {
 	c.expect("› about apples", "Alpha.")
 }
 
+func TestResumeOpensThePickerAndKeepsWhatWasTyped(t *testing.T) {
+	c := prepare(t, script(""), nil, ui.Options{Resume: true})
+	c.typeIn("early")
+	c.open()
+	c.until("Resume a session", "No session of this project")
+	c.press("esc")
+	c.expect("│ › early")
+}
+
 func TestAnEarlierMessageCanBePutAnotherWay(t *testing.T) {
 	c := start(t, script(threeReplies), nil)
 	c.send("one")

@@ -174,6 +174,14 @@ func TestAShellCommandShowsItsOutput(t *testing.T) {
 	c.expect("│ one", "│ two")
 }
 
+func TestAFoldedPasteIsNeverAShellCommand(t *testing.T) {
+	c := start(t, script(`reply { text = "A README." }`), nil)
+	c.update(ui.Paste("![logo](logo.png)\n" + strings.Repeat("echo ran\n", 20)))
+	c.press("enter")
+	c.rest("A README.")
+	c.expect("… 9 more lines")
+}
+
 func TestHistoryIsSearchedAndKeptForTheNextRun(t *testing.T) {
 	c := start(t, script("reply { text = \"One.\" }\nreply { text = \"Two.\" }"), nil)
 	c.send("the first thing")

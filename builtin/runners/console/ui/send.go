@@ -22,22 +22,25 @@ func (m *Model) send(how delivery) {
 	if text == "" {
 		return
 	}
+	shell := m.forShell()
 	m.editor.Clear()
 	m.history.Add(text)
 	m.store(func() error { return m.Host.Record(text) }, nil)
+	if shell {
+		m.shell(strings.TrimSpace(text[1:]))
+		return
+	}
 	m.dispatch(input, how)
 }
 
-// dispatch runs a command of the console's or of the shell's, and gives anything else to the agent.
+// forShell reports whether the editor holds a shell command. The "!" must show: one that begins a folded paste is text.
+func (m *Model) forShell() bool { return strings.HasPrefix(m.editor.Text(), "!") }
+
+// dispatch runs a command that has an action, and gives anything else to the agent.
 func (m *Model) dispatch(input contract.Input, how delivery) {
 	m.transcript.Follow()
 	m.activity.took = 0
-	text := input[0].Text
-	if command, ok := strings.CutPrefix(text, "!"); ok && command != "" {
-		m.shell(strings.TrimSpace(command))
-		return
-	}
-	if line, ok := strings.CutPrefix(text, "/"); ok {
+	if line, ok := strings.CutPrefix(input[0].Text, "/"); ok {
 		name := line[:strings.IndexFunc(line+" ", unicode.IsSpace)]
 		if command := m.program.Command(name); command != nil && command.Action != "" {
 			m.act(command, strings.TrimSpace(line[len(name):]))
@@ -58,6 +61,7 @@ func (m *Model) dispatch(input contract.Input, how delivery) {
 }
 
 func (m *Model) shell(command string) {
+	m.transcript.Follow()
 	if m.working() {
 		m.editor.Restore(contract.Text("!" + command))
 	}

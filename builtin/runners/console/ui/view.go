@@ -2,7 +2,6 @@ package ui
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"indus/builtin/runners/console/cells"
@@ -75,7 +74,7 @@ func (m *Model) box(width, height int) cells.Box {
 
 	box, hint := cells.Box{Ink: cells.Border}, "Ask anything · / commands · @ files · ! shell"
 	switch {
-	case strings.HasPrefix(m.editor.Text(), "!"):
+	case m.forShell():
 		box.Ink, box.Title = cells.Accent, cells.Line(cells.Accent.Bold("Shell"))
 	case m.activity.turn && m.editor.Empty():
 		hint = "Type to steer the agent"

@@ -27,12 +27,9 @@ func Permission(event contract.Event) Request {
 	var details []Argument
 	for _, arg := range Arguments(event.Args) {
 		switch {
-		case event.Diff != "", arg.Value == "false", strings.HasSuffix(subject, arg.Value):
-		case subject == asked.Subject && strings.Contains(arg.Value, subject): // such as one command of a script
-			subject = arg.Value
-			if asked.Subject != "" {
-				grounds += ", for " + asked.Subject
-			}
+		case event.Diff != "", arg.Value == "false", arg.Value == subject, strings.HasSuffix(subject, "/"+arg.Value):
+		case subject != "" && subject == asked.Subject && strings.Contains(arg.Value, subject): // such as one command of a script
+			subject, grounds = arg.Value, grounds+", for "+asked.Subject
 		default:
 			details = append(details, Argument{ansi.Line(arg.Name), ansi.Reveal(arg.Value)})
 		}
