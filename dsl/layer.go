@@ -126,7 +126,7 @@ func isConfig(entry fs.DirEntry) bool {
 }
 
 func (l *loader) addIfThere(to *layer, path string) {
-	if _, err := l.repo().stat(path); err == nil {
+	if l.repo().has(path) {
 		l.addFile(to, l.repo(), path)
 	}
 }

@@ -1,7 +1,10 @@
 package dsl
 
 import (
+	"io/fs"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 )
 
@@ -13,12 +16,48 @@ func (c *compiler) asleep(kind string) bool {
 	if c.in.Thorough || c.awake[kind] {
 		return false
 	}
-	for _, fsys := range c.in.Bundled {
-		if (mount{bundleRoot, fsys}).isDir(filepath.Join(bundleRoot, kind)) {
-			return true
-		}
+	return c.lazyFolders[kind]
+}
+
+// ownFile reports whether a block of a kind that is asleep has a lazy file of its name, which is taken to declare it.
+func (c *compiler) ownFile(at address) (string, bool) {
+	name := filepath.Join(at.kind, at.name+".hcl")
+	if !validToolName(at.name) || !c.asleep(at.kind) || len(c.declared[at.kind]) > 0 {
+		return "", false
 	}
-	return false
+	return name, slices.ContainsFunc(c.in.Bundled, func(fsys fs.FS) bool {
+		return mount{bundleRoot, fsys}.isFile(filepath.Join(bundleRoot, name))
+	})
+}
+
+// alone returns a function that compiles a block from its own file. That gives
+// nil for a block which has no such file, or needs more than it.
+func alone[T any, P pointer[T]](c *compiler, kind string) func(name string) *T {
+	compiled := map[string]*T{}
+	return func(name string) *T {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		at := address{kind, name}
+		if block, done := compiled[name]; done {
+			return block
+		}
+		compiled[name] = nil
+		if own, ok := c.ownFile(at); ok {
+			apart := c.newCompiler()
+			apart.awake[kind] = true
+			apart.wake(own)
+			if block := decodeTop[T, P](apart, apart.merged(at, anyDepth)); !c.takeDiagnostics().HasErrors() && apart.isSelfContained(at) {
+				compiled[name] = block
+			}
+		}
+		return compiled[name]
+	}
+}
+
+// isSelfContained reports whether a block refers to no other.
+func (c *compiler) isSelfContained(at address) bool {
+	b := c.merged(at, anyDepth)
+	return b != nil && !slices.ContainsFunc(b.all(), func(a *attribute) bool { return len(a.field.refers) > 0 })
 }
 
 // wake links the lazy folder or file of this name, if there is one.
@@ -27,6 +66,9 @@ func (c *compiler) wake(name string) {
 		return
 	}
 	c.awake[name] = true
+	if folder, _, _ := strings.Cut(filepath.ToSlash(name), "/"); !c.lazyFolders[folder] {
+		return
+	}
 	if lazy := c.lazyLayer(name); len(lazy.files) > 0 {
 		for _, b := range lazy.blocks {
 			c.declare(b.address(), b)

@@ -53,15 +53,16 @@ func BootStages(bundled fs.FS) ([]string, error) {
 
 // loader holds what is read from files, and what is found wrong.
 type loader struct {
-	in       Input
-	kinds    []*kind
-	layers   []*layer
-	packages []Package
-	lazy     map[string]*layer
-	files    map[string]*file // by the name that diagnostics show
-	diags    hcl.Diagnostics
-	unparsed bool // a file could not be read or parsed
-	loaded   bool // Load has returned
+	in          Input
+	kinds       []*kind
+	layers      []*layer
+	packages    []Package
+	lazyFolders map[string]bool
+	lazy        map[string]*layer // those that have been parsed
+	files       map[string]*file  // by the name that diagnostics show
+	diags       hcl.Diagnostics
+	unparsed    bool // a file could not be read or parsed
+	loaded      bool // Load has returned
 
 	mutex sync.Mutex // guards the loader and its compilers once Load has returned
 }
@@ -73,7 +74,14 @@ func newLoader(in Input) *loader {
 	if in.Cwd == "" {
 		in.Cwd = in.Root
 	}
-	return &loader{in: in, kinds: kinds(new(Program)), lazy: map[string]*layer{}, files: map[string]*file{}}
+	l := &loader{in: in, kinds: kinds(new(Program)), lazyFolders: map[string]bool{}, lazy: map[string]*layer{}, files: map[string]*file{}}
+	for _, fsys := range in.Bundled {
+		entries, _ := fs.ReadDir(fsys, ".") // findLayers reports what is wrong
+		for _, entry := range entries {
+			l.lazyFolders[entry.Name()] = l.lazyFolders[entry.Name()] || entry.IsDir()
+		}
+	}
+	return l
 }
 
 // gather finds and reads every layer.

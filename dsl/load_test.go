@@ -34,7 +34,7 @@ func (w world) input(t testing.TB) Input {
 		PackageDir: filepath.Join(dir, "packages"), Version: "1.2.3",
 		Primitives: Primitives{Any: true},
 		Trusted:    func(string) bool { return true },
-		Getenv:     func(name string) (string, bool) { return "from-env", name == "SET" },
+		Getenv:     func(name string) (string, bool) { return map[string]string{"SET": "from-env"}[name], name == "SET" },
 	}
 }
 
@@ -192,4 +192,25 @@ func TestLazyFilesAreNotParsedUntilUsed(t *testing.T) {
 	in := w.input(t)
 	in.Thorough = true
 	wantError(t, in, filepath.FromSlash("bundled/theme/dusk.hcl:1"))
+}
+
+func TestOneLazyBlockIsCompiledFromItsOwnFile(t *testing.T) {
+	w := world{
+		"bundled/prompt/a.hcl": `prompt "a" { text = "A." }`,
+		"bundled/prompt/b.hcl": `prompt "b" { extends = prompt.a }`,
+	}
+	want(t, textOf(t, w.load(t).Prompts.Get("b").Text, Scope{}), "A.")
+
+	w["bundled/prompt/b.hcl"] = "not even HCL {"
+	w["user/a.hcl"] = `section "s" { text = prompt.a }`
+	want(t, textOf(t, w.load(t).Prompts.Get("a").Text, Scope{}), "A.")
+}
+
+func wantNoText(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(got, part) {
+			t.Errorf("want no %q in:\n%s", part, got)
+		}
+	}
 }

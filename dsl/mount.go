@@ -34,6 +34,15 @@ func (m mount) stat(path string) (fs.FileInfo, error) {
 	return os.Stat(path)
 }
 
+// has reports whether there is anything at a path, even a link that leads nowhere.
+func (m mount) has(path string) bool {
+	_, err := os.Lstat(path)
+	if name, ok := m.inner(path); ok {
+		_, err = fs.Lstat(m.fsys, name)
+	}
+	return err == nil
+}
+
 func (m mount) isFile(path string) bool {
 	info, err := m.stat(path)
 	return err == nil && info.Mode().IsRegular()

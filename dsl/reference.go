@@ -17,6 +17,9 @@ func reference(name string, to *string, kind, doc string) field {
 		if *to == "" || !d.checkNames(a, *to) || !d.checksNames(a, kind) || d.dormant {
 			return
 		}
+		if _, asleep := d.ownFile(address{kind, *to}); asleep {
+			return
+		}
 		if b := d.merged(address{kind, *to}, anyDepth); b == nil {
 			d.heldName(a.expr.Range(), address{kind, *to})
 		} else if !d.isEnabled(b) {
@@ -70,6 +73,9 @@ func (c *compiler) checksNames(a *attribute, kind string) bool {
 
 // exists reports whether any layer declares a block, be it disabled or held.
 func (c *compiler) exists(at address) bool {
+	if _, ok := c.ownFile(at); ok {
+		return true
+	}
 	c.wake(at.kind)
 	return len(c.declarations(at)) > 0 || c.withheld[at]
 }

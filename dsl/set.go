@@ -8,7 +8,8 @@ import (
 // Set holds the blocks of one kind. Bundled kinds that few starts need are
 // compiled when their set is first read.
 type Set[T any] struct {
-	load func() map[string]*T
+	load  func() map[string]*T
+	quick func(name string) *T // when it is set, finds some blocks without compiling the rest
 }
 
 // SetOf returns a set of the given blocks.
@@ -24,7 +25,14 @@ func (s Set[T]) blocks() map[string]*T {
 }
 
 // Get returns the named block, or nil.
-func (s Set[T]) Get(name string) *T { return s.blocks()[name] }
+func (s Set[T]) Get(name string) *T {
+	if s.quick != nil {
+		if block := s.quick(name); block != nil {
+			return block
+		}
+	}
+	return s.blocks()[name]
+}
 
 // Names returns the names, sorted.
 func (s Set[T]) Names() []string { return slices.Sorted(maps.Keys(s.blocks())) }
@@ -33,7 +41,7 @@ func (s Set[T]) Names() []string { return slices.Sorted(maps.Keys(s.blocks())) }
 func (s Set[T]) All() []*T {
 	var all []*T
 	for _, name := range s.Names() {
-		all = append(all, s.Get(name))
+		all = append(all, s.blocks()[name])
 	}
 	return all
 }

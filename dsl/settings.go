@@ -152,7 +152,7 @@ func (s *Subagents) fields() []field {
 
 func (u *Undo) fields() []field {
 	return []field{
-		count("quota_mb", &u.QuotaMB, "The most that a repository's snapshots may take, in MiB.").or("512"),
+		count("quota_mb", &u.QuotaMB, "The most that all snapshots together may take, in MiB.").or("512"),
 		count("max_file_mb", &u.MaxFileMB, "Larger files are left out, in MiB.").or("8"),
 	}
 }

@@ -1,0 +1,4 @@
+agent "a" {
+  tools { # want: with an equals sign
+  }
+}

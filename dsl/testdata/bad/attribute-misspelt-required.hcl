@@ -1,0 +1,3 @@
+rule "r" {
+  decison = "deny" # want: Did you mean "decision"?
+}

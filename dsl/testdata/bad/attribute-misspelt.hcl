@@ -1,0 +1,4 @@
+rule "r" {
+  decision = "deny"
+  comands  = ["git push *"] # want: Did you mean "commands"?
+}

@@ -1,0 +1,3 @@
+rule "r" { # want: rule.r needs decision
+  decision = null
+}

@@ -1,0 +1,3 @@
+agent "a" {
+  budget = { usd = 1 } # want: without the equals sign
+}

@@ -1,0 +1,4 @@
+agent "a" {
+  verfy "tests" { # want: Did you mean "verify"?
+  }
+}

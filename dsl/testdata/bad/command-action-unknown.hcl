@@ -1,0 +1,3 @@
+command "c" {
+  action = "udno" # want: Did you mean "undo"?
+}

@@ -1,0 +1,2 @@
+command "c" { # want: needs prompt, workflow or action
+}

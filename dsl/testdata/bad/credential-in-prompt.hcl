@@ -1,0 +1,7 @@
+credential "c" {
+  run = ["vault"]
+}
+
+agent "a" {
+  prompt = credential.c # want: prompt cannot use credential
+}

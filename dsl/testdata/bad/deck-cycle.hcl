@@ -1,0 +1,3 @@
+deck "a" {
+  tools = [deck.a] # want: a → a
+}

@@ -1,0 +1,3 @@
+tool "bsah" { # want: Did you mean "bash"?
+  enabled = false
+}

@@ -1,0 +1,4 @@
+agent "a" {
+  enabled = false
+  role    = "boss" # want: must be "primary"
+}

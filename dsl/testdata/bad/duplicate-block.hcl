@@ -1,0 +1,5 @@
+agent "a" {
+}
+
+agent "a" { # want: duplicate-block.hcl:1
+}

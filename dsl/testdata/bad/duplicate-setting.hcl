@@ -1,0 +1,7 @@
+settings {
+  thinking = "low"
+}
+
+settings {
+  thinking = "high" # want: settings.thinking is already declared
+}

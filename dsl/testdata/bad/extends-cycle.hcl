@@ -1,0 +1,7 @@
+agent "a" {
+  extends = agent.b
+}
+
+agent "b" {
+  extends = agent.a # want: a → b → a
+}

@@ -1,0 +1,3 @@
+agent "a" {
+  extends = mode.plan # want: only one of its own kind
+}

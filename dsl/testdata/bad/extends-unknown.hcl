@@ -1,0 +1,3 @@
+agent "a" {
+  extends = agent.bulid # want: Did you mean "build"?
+}

@@ -1,0 +1,3 @@
+section "s" {
+  text = file("nowhere.md") # want: cannot read nowhere.md
+}

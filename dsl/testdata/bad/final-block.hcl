@@ -1,0 +1,3 @@
+pipeline "boot" { # want: was made final at
+  stages = ["locate"]
+}

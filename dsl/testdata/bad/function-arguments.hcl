@@ -1,0 +1,3 @@
+section "s" {
+  text = join(session.tools, ", ") # want: string required
+}

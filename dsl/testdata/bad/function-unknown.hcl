@@ -1,0 +1,3 @@
+section "s" {
+  text = uper("x") # want: Did you mean "upper"?
+}

@@ -1,0 +1,5 @@
+settings {
+  keys {
+    quti = "ctrl+q" # want: Did you mean "quit"?
+  }
+}

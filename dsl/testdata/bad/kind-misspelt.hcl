@@ -1,0 +1,3 @@
+rlue "no-push" { # want: Did you mean "rule"?
+  decision = "deny"
+}

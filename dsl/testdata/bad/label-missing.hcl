@@ -1,0 +1,2 @@
+agent { # want: Give it one name
+}

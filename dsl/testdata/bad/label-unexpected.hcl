@@ -1,0 +1,2 @@
+settings "mine" { # want: without a name
+}

@@ -1,0 +1,2 @@
+agent "my agent" { # want: cannot be empty, or hold spaces
+}

@@ -1,0 +1,3 @@
+section "s" {
+  text = args.all # want: text cannot use args
+}

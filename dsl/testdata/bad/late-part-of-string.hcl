@@ -1,0 +1,3 @@
+section "s" {
+  text = session.agent.name # want: session.agent is a string
+}

@@ -1,0 +1,4 @@
+runner "r" {
+  builtin = "oneshot"
+  accepts = session.interactive # want: accepts cannot use session
+}

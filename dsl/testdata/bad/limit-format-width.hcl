@@ -1,0 +1,3 @@
+locals {
+  a = format("%999999999s", "") # want: limit of 4 MiB
+}

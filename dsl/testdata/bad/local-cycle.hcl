@@ -1,0 +1,4 @@
+locals {
+  a = local.b # want: a → b → a
+  b = local.a
+}

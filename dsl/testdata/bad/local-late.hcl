@@ -1,0 +1,3 @@
+locals {
+  where = workspace.root # want: known only to late attributes
+}

@@ -1,0 +1,3 @@
+deck "bash" { # want: share their names
+  tools = []
+}

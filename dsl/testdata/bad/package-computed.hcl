@@ -1,0 +1,3 @@
+package "p" {
+  source = env("SET") # want: plain values only
+}

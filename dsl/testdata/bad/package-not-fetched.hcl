@@ -1,0 +1,3 @@
+package "p" { # want: Run `indus install`
+  source = "https://example.com/team.git"
+}

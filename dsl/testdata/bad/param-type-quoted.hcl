@@ -1,0 +1,7 @@
+tool "t" {
+  run = ["true"]
+
+  param "p" {
+    type = "string" # want: A type specification
+  }
+}

@@ -1,0 +1,3 @@
+pipeline "p" {
+  stages = ["locate", "model"] # want: no stage "locate"
+}

@@ -1,0 +1,3 @@
+pipeline "p" {
+  stages = ["model", "briefing"] # want: "model" must come last
+}

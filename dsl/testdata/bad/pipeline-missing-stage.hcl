@@ -1,0 +1,3 @@
+pipeline "p" {
+  stages = ["briefing"] # want: needs the stage "model"
+}

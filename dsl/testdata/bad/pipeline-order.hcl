@@ -1,0 +1,3 @@
+pipeline "p" {
+  stages = ["tools", "briefing", "model"] # want: "tools" must come after "briefing"
+}

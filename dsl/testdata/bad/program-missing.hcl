@@ -1,0 +1,3 @@
+hook "h" { # want: hook.h needs run or shell
+  on = "ask"
+}

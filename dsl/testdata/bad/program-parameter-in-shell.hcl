@@ -1,0 +1,6 @@
+tool "t" {
+  shell = "grep ${param.word}" # want: Pass the value through env
+
+  param "word" {
+  }
+}

@@ -1,0 +1,3 @@
+tool "t" {
+  run = "go test ./..." # want: must be a list
+}

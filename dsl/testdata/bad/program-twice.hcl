@@ -1,0 +1,4 @@
+tool "t" {
+  run   = ["true"]
+  shell = "true" # want: Set either run or shell
+}

@@ -1,0 +1,3 @@
+provider "p" {
+  api = "open-ai" # want: Did you mean "openai"?
+}

@@ -1,0 +1,3 @@
+agent "a" {
+  mode = true ? mode.plan : mode.plna # want: Did you mean "plan"?
+}

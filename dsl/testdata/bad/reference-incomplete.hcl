@@ -1,0 +1,3 @@
+agent "a" {
+  tools = keys(tool) # want: Write tool.NAME
+}

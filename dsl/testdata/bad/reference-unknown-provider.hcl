@@ -1,0 +1,3 @@
+settings {
+  model = "loacl/m" # want: Did you mean "local"?
+}

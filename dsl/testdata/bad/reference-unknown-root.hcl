@@ -1,0 +1,3 @@
+agent "a" {
+  tools = [tools.read] # want: Did you mean "tool"?
+}

@@ -1,0 +1,3 @@
+agent "a" {
+  briefing = ["habits"] # want: There is no section "habits"
+}

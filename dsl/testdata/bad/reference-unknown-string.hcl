@@ -1,0 +1,6 @@
+agent "a" {
+  tools = [
+    "read",
+    "bsah", # want: Did you mean "bash"?
+  ]
+}

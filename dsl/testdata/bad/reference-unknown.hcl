@@ -1,0 +1,3 @@
+settings {
+  agent = agent.biuld # want: Did you mean "build"?
+}

@@ -1,0 +1,3 @@
+settings {
+  agent = mode.plan # want: must name an agent, not a mode
+}

@@ -1,0 +1,3 @@
+settings {
+  requires = "latest" # want: must be versions such as
+}

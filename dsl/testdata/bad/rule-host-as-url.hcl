@@ -1,0 +1,4 @@
+rule "r" {
+  decision = "deny"
+  hosts    = ["https://example.com"] # want: hosts alone
+}

@@ -1,0 +1,4 @@
+rule "r" {
+  decision = "deny"
+  sandbox  = "off" # want: Only a rule that allows
+}

@@ -1,0 +1,3 @@
+agent "plan" {
+  tools = super.tool # want: Did you mean "tools"?
+}

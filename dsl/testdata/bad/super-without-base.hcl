@@ -1,0 +1,3 @@
+agent "a" {
+  tools = concat(super.tools, [tool.bash]) # want: super needs a block that extends another
+}

@@ -1,0 +1,1 @@
+model = "local/m" # want: Put model inside a settings block

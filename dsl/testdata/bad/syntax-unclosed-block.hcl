@@ -1,0 +1,1 @@
+agent "a" { # want: no closing brace

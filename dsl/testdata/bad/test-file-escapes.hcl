@@ -1,0 +1,4 @@
+test "t" {
+  prompt = "Go."
+  files  = { "../x" = "" } # want: must stay in the scratch folder
+}

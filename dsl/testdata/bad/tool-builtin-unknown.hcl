@@ -1,0 +1,3 @@
+tool "t" {
+  builtin = "reed" # want: Did you mean "read"?
+}

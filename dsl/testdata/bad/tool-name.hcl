@@ -1,0 +1,3 @@
+tool "db.query" { # want: Models take only names
+  run = ["true"]
+}

@@ -1,0 +1,3 @@
+rule "r" {
+  decision = deny # want: For a string, write "deny"
+}

@@ -1,0 +1,3 @@
+rule "r" {
+  decision = "dney" # want: Did you mean "deny"?
+}

@@ -1,0 +1,5 @@
+hook "h" {
+  on      = "ask"
+  run     = ["true"]
+  timeout = 30 # want: a duration such as "90s"
+}

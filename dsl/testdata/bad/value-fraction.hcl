@@ -1,0 +1,3 @@
+agent "a" {
+  max_steps = 1.5 # want: must be a whole number
+}

@@ -1,0 +1,5 @@
+settings {
+  budget {
+    usd = -1 # want: must be at least 0
+  }
+}

@@ -1,0 +1,5 @@
+settings {
+  compaction {
+    threshold = 80 # want: must be from 0 to 1
+  }
+}

@@ -1,0 +1,7 @@
+provider "p" {
+  api = "openai"
+
+  model "m" {
+    price = { input = 1, ouput = 2 } # want: Did you mean "output"?
+  }
+}

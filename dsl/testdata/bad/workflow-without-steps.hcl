@@ -1,0 +1,2 @@
+workflow "w" { # want: workflow.w needs step
+}
