@@ -66,9 +66,11 @@ func (a *Agent) finish(d *decoder) {
 	}
 }
 
+// ThinkingLevels returns the levels of thinking, least first.
+func ThinkingLevels() []string { return []string{"off", "minimal", "low", "medium", "high", "max"} }
+
 func thinking(to *string) field {
-	levels := []string{"off", "minimal", "low", "medium", "high", "max"}
-	return choice("thinking", to, levels, "How hard the model thinks.")
+	return choice("thinking", to, ThinkingLevels(), "How hard the model thinks.")
 }
 
 func readTemperature(v cty.Value) (*float64, error) {

@@ -135,6 +135,15 @@ func (a *attribute) constant() (cty.Value, bool) {
 	return cty.NilVal, false
 }
 
+// isNull reports whether there is an attribute, and it is a plain null.
+func (a *attribute) isNull() bool {
+	if a == nil {
+		return false
+	}
+	v, ok := a.constant()
+	return ok && v.IsNull()
+}
+
 // prior returns the attribute that this one replaced, or nil.
 func (a *attribute) prior() *attribute {
 	if a.under == nil {

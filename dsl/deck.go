@@ -61,7 +61,11 @@ func (c *compiler) expand(a *attribute, depth int) map[string]bool {
 
 // toolNames evaluates and checks a list of tools.
 func (c *compiler) toolNames(a *attribute) []string {
-	names, _ := evaluate(c, a, listOf(readText))
+	v := c.value(a)
+	if v.IsNull() {
+		v = a.field.unset()
+	}
+	names, _ := convertValue(c, a, v, listOf(readText))
 	var blocks []string
 	for _, name := range names {
 		if name != everyTool {

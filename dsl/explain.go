@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -148,39 +150,51 @@ func (h *holder) isHeld(a *attribute) bool {
 
 // shown returns the value of an attribute, or its source where the value is late or may be a secret.
 func (a *attribute) shown() string {
-	const hidden = "(hidden)"
-	fromEnv := false
-	for link := a; link != nil; link = link.replaced() {
-		fromEnv = fromEnv || reachOf(link).env
-	}
-	mayBeSecret := a.field.late != nil && a.field.late.sees&seesCredential != 0
 	if e, ok := a.expr.(*expansion); ok {
 		return show(ctyString(e.template))
 	}
-	switch _, isReference := a.reference(); {
+	switch {
 	case a.file.adopted && strings.HasSuffix(a.file.path, ".json"): // its variables have been expanded
-		return hidden
-	case mayBeSecret && !fromEnv && len(a.uses) == 0:
-		return hidden
-	case mayBeSecret, fromEnv, isReference && a.name == "extends":
-	default:
-		if v, diags := a.eval(a.expr, environment{}); a.isKnowable() && !diags.HasErrors() && v.IsWhollyKnown() {
+		return "(hidden)"
+	case a.field.late != nil && a.field.late.sees&seesCredential != 0:
+		return a.masked()
+	case a.isKnowable():
+		if v, diags := a.eval(a.expr, environment{}); !diags.HasErrors() && v.IsWhollyKnown() {
 			return show(v)
 		}
 	}
 	return strings.TrimSpace(a.source())
 }
 
-// isKnowable reports whether the attribute has a value before any session does.
-func (a *attribute) isKnowable() bool {
-	for link := a; link != nil; link = link.replaced() {
-		for _, use := range link.uses {
-			if sightOf(use.RootName()) != 0 {
-				return false
-			}
+// masked returns the source without the text of its strings, but for keys and the names of variables.
+func (a *attribute) masked() string {
+	var plain []hcl.Range
+	visit(a.expr, func(key *hclsyntax.ObjectConsKeyExpr) { plain = append(plain, key.Range()) })
+	for _, call := range a.calls {
+		if call.Name == "env" && len(call.Args) > 0 {
+			plain = append(plain, call.Args[0].Range())
 		}
 	}
-	return a.field.takes != "type"
+	var out strings.Builder
+	at := a.expr.Range().Start.Byte
+	visit(a.expr, func(literal *hclsyntax.LiteralValueExpr) {
+		place := literal.SrcRange
+		if literal.Val.Type() == cty.String && place.Start.Byte >= at && !place.Empty() && !slices.ContainsFunc(plain, place.Overlaps) {
+			out.WriteString(string(a.file.source[at:place.Start.Byte]) + "…")
+			at = place.End.Byte
+		}
+	})
+	return out.String() + string(a.file.source[at:max(at, a.expr.Range().End.Byte)])
+}
+
+// isKnowable reports whether the attribute has a value that owes nothing to a session or to the environment.
+func (a *attribute) isKnowable() bool {
+	for link := a; link != nil; link = link.replaced() {
+		if reachOf(link).env || slices.ContainsFunc(link.uses, func(use hcl.Traversal) bool { return sightOf(use.RootName()) != 0 }) {
+			return false
+		}
+	}
+	return a.field.takes != "type" && a.name != "extends"
 }
 
 func showDefault(f field) string {

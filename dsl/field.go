@@ -79,7 +79,7 @@ func primitive(name string, to *string, known func(Primitives) []string, doc str
 func late(name string, to *Late, yields yield, sees sight, doc string) field {
 	return field{name: name, doc: doc, takes: yields.words, late: &lateness{yields, sees}, decode: func(d *decoder, a *attribute) {
 		*to = Late{a}
-		if constant, ok := a.constant(); ok && constant.IsNull() {
+		if a.isNull() {
 			*to = Late{}
 		}
 		d.checkLater(a)

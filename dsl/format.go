@@ -19,7 +19,7 @@ func Sources(in Input) []File {
 // The second keeps the first's encoding, byte order mark and line ends. Diagnostics call the file name.
 func Format(path, name string) (before, after []byte, diags hcl.Diagnostics) {
 	l := newLoader(Input{})
-	f := &file{layer: &layer{kind: User}, path: path, name: name}
+	f := &file{in: &l.in, layer: &layer{kind: User}, path: path, name: name}
 	l.files[name] = f
 	if _, diags = f.parse(); diags.HasErrors() {
 		l.report(diags...)

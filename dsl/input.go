@@ -18,6 +18,10 @@ type Input struct {
 	Version    string   // of indus, for settings.requires
 	Primitives Primitives
 
+	// Drafts stand in for configuration files, by absolute path, whether or not
+	// those exist yet, so that a change can be compiled before it is saved.
+	Drafts map[string][]byte
+
 	// Thorough compiles the lazy bundled files at once, and checks the bundled
 	// layer as closely as any other. A start leaves that to the tests.
 	Thorough bool

@@ -55,6 +55,9 @@ func (f *file) read() ([]byte, error) {
 	if reason := f.refusal(f.path); reason != "" {
 		return nil, errors.New("it is " + reason)
 	}
+	if draft, ok := f.in.Drafts[f.path]; ok {
+		return cleanText(draft)
+	}
 	return f.mount.read(f.path)
 }
 
@@ -113,10 +116,20 @@ func (l *loader) addFolder(to *layer, m mount, dir string) {
 	if err != nil {
 		l.errorf(wholeFile(l.display(dir)), "Unreadable folder", "%s.", err)
 	}
+	var paths []string
 	for _, entry := range entries {
 		if isConfig(entry) {
-			l.addFile(to, m, filepath.Join(dir, entry.Name()))
+			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
+	}
+	for path := range l.in.Drafts {
+		if filepath.Dir(path) == dir && !strings.HasPrefix(filepath.Base(path), ".") {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		l.addFile(to, m, path)
 	}
 }
 
@@ -126,7 +139,7 @@ func isConfig(entry fs.DirEntry) bool {
 }
 
 func (l *loader) addIfThere(to *layer, path string) {
-	if l.repo().has(path) {
+	if _, drafted := l.in.Drafts[path]; drafted || l.repo().has(path) {
 		l.addFile(to, l.repo(), path)
 	}
 }

@@ -214,3 +214,13 @@ func wantNoText(t *testing.T, got string, parts ...string) {
 		}
 	}
 }
+
+func TestDraftsStandInForFiles(t *testing.T) {
+	in := world{"user/a.hcl": "broken {"}.input(t)
+	in.Drafts = map[string][]byte{
+		filepath.Join(in.UserDir, "a.hcl"):   []byte(`agent "a" {}`),
+		filepath.Join(in.UserDir, "b.hcl"):   []byte(`agent "b" {}`),
+		filepath.Join(in.Root, ".indus.hcl"): []byte(`agent "c" {}`),
+	}
+	wantList(t, mustLoad(t, in).Agents.Names(), "a", "b", "c")
+}

@@ -39,8 +39,8 @@ func TestADisabledBlockDropsOutOfLists(t *testing.T) {
 func TestARuleWithAnEmptyMatcherMatchesNothing(t *testing.T) {
 	p := over(t, `deck "none" { tools = [] }
 		rule "a" { decision = "allow"; tools = [deck.none] }; rule "b" { decision = "allow"; commands = [] }
-		rule "c" { decision = "deny"; tools = [deck.all] }`)
-	want(t, len(p.Rules), 2)
+		rule "c" { decision = "deny"; tools = [deck.all] }; rule "d" { decision = "deny"; tools = null; hosts = null }`)
+	want(t, len(p.Rules), 3)
 	want(t, p.Rules[1].Name, "c")
 	want(t, p.Rules[1].Tools == nil, true)
 }

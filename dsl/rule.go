@@ -25,9 +25,6 @@ type Rule struct {
 	Except   []string
 	Base     string // the folder that Paths are anchored at; empty means the workspace root
 	Sandbox  Sandbox
-
-	everyTool bool // its tools held "*", so Tools is nil
-	idle      bool // one of its matchers is an empty list, so it matches nothing and is left out
 }
 
 func (r *Rule) fields() []field {
@@ -51,34 +48,34 @@ func matchers() []string { return []string{"tools", "effects", "commands", "path
 // decodeTools opens decks as the rule's own layer has them, so that no later one
 // can take a tool out from under it. Disabled tools stay: an empty list would match all.
 func (r *Rule) decodeTools(d *decoder, a *attribute) {
-	depth := max(a.file.layer.depth, 1)
-	set := d.expand(a, depth)
-	r.Tools = slices.Sorted(maps.Keys(set))
+	set := d.expand(a, max(a.file.layer.depth, 1))
+	r.Tools = slices.AppendSeq([]string{}, maps.Keys(set))
+	slices.Sort(r.Tools)
 	for _, name := range r.Tools {
 		if later := d.declarations(address{"deck", name}); len(later) > 0 {
 			d.errorf(a.place, "Unknown deck", "A rule sees only its own layer and earlier ones, and deck.%s is declared at %s.", name, Where(later[0].place))
 		}
 	}
-	if r.everyTool = set[everyTool]; r.everyTool {
+	if set[everyTool] || d.value(a).IsNull() {
 		r.Tools = nil
 	}
 }
 
 func (r *Rule) finish(d *decoder) {
 	r.Base = cmp.Or(d.anchorOf("paths"), d.anchorOf("except"))
-	empty := map[string]bool{
-		"tools": len(r.Tools) == 0 && !r.everyTool, "effects": len(r.Effects) == 0,
-		"commands": len(r.Commands) == 0, "paths": len(r.Paths) == 0, "hosts": len(r.Hosts) == 0,
-	}
-	for _, name := range matchers() {
-		r.idle = r.idle || d.body.has(name) && empty[name]
-	}
 	if r.Sandbox != "" && (r.Decision == Ask || r.Decision == Deny) {
 		d.errorf(d.at("sandbox"), "Sandbox without allow", "Only a rule that allows can set a sandbox.")
 	}
 	if len(r.Except) > 0 && !d.body.has("commands") && !d.body.has("paths") {
 		d.errorf(d.at("except"), "Nothing to except from", "except takes commands or paths back out, and this rule has neither.")
 	}
+}
+
+// idle reports whether a matcher is an empty list. Such a rule matches nothing, and
+// is left out, since to the policy an empty matcher is one that was not given.
+func (r *Rule) idle() bool {
+	empty := func(list []string) bool { return list != nil && len(list) == 0 }
+	return empty(r.Tools) || empty(r.Commands) || empty(r.Paths) || empty(r.Hosts) || r.Effects != nil && len(r.Effects) == 0
 }
 
 func readPathPattern(v cty.Value) (string, error) {
@@ -120,7 +117,7 @@ func (c *compiler) rules() []*Rule {
 	})
 	var rules []*Rule
 	for _, b := range bodies {
-		if rule := decodeTop[Rule](c, b); rule != nil && !rule.idle {
+		if rule := decodeTop[Rule](c, b); rule != nil && !rule.idle() {
 			rules = append(rules, rule)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"indus/engine/policy"
 )
 
-var thinkingLevels = []string{"off", "minimal", "low", "medium", "high", "max"}
+var thinkingLevels = dsl.ThinkingLevels()
 
 // setup is what a conversation runs with. A switch or a reload makes a new one.
 type setup struct {
