@@ -64,11 +64,6 @@ type Price struct {
 	CacheWrite float64 `json:"cache_write"`
 }
 
-// ThinkingLevels returns the levels that a model may take, lowest first.
-func ThinkingLevels() []string {
-	return []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
-}
-
 func (p *Provider) fields() []field {
 	return slices.Concat([]field{
 		primitive("api", &p.API, func(p Primitives) []string { return p.APIs }, "Its wire format.").must(),
