@@ -20,7 +20,7 @@ func (claude) transcript(path string) lineDecoder {
 	if folder := filepath.Dir(path); filepath.Base(folder) == "subagents" {
 		log.base = scene.Event{Agent: strings.TrimPrefix(stem(path), "agent-"), Parent: filepath.Base(filepath.Dir(folder))}
 		log.base.Facts.Persona = claudeSubagentType(path)
-	} else {
+	} else if Alive(os.Getpid()) { // not every system can tell
 		log.registry = filepath.Join(folder, "..", "..", "sessions")
 	}
 	return log.decode
@@ -92,7 +92,7 @@ func (l *claudeLog) decode(data []byte) ([]scene.Event, error) {
 	case line.Type == "cost-state":
 		l.base.Facts.CostUSD = line.TotalCostUSD
 		// It is written on the way out. Where sessions list themselves, that can be made sure of.
-		if _, err := os.Stat(l.registry); err == nil && claudeProcess(l.registry, l.base.Agent) == 0 {
+		if _, err := os.Stat(l.registry); err == nil && !Alive(claudeProcess(l.registry, l.base.Agent)) {
 			return []scene.Event{l.event(scene.SessionEnd, scene.Call{})}, nil
 		}
 		return []scene.Event{l.event(scene.Note, scene.Call{})}, nil
@@ -127,7 +127,7 @@ func (l *claudeLog) user(content claudeContent) []scene.Event {
 			events = append(events, l.event(scene.SessionEnd, scene.Call{}))
 		case begins("<command-name>"), begins("<local-command"), begins("<bash-"): // the model is not asked
 		case len(events) == 0:
-			if l.registry != "" && !Alive(l.base.Facts.Process) {
+			if !Alive(l.base.Facts.Process) {
 				l.base.Facts.Process = claudeProcess(l.registry, l.base.Agent)
 			}
 			// A prompt after the end means that the session was resumed.
@@ -161,23 +161,24 @@ func (l *claudeLog) assistant(line claudeLine) []scene.Event {
 	return []scene.Event{l.event(scene.Note, scene.Call{})}
 }
 
-// claudeProcess returns the process that runs a session, or zero if none says so.
-func claudeProcess(registry, session string) int {
+// claudeProcess returns the process that is listed as running a session, or zero. One that was killed stays listed.
+func claudeProcess(registry, session string) (process int) {
+	namespace, _ := os.Readlink("/proc/self/ns/pid") // a container may share the folder, but not its ids
 	entries, _ := os.ReadDir(registry)
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".json" {
 			continue
 		}
-		var running struct {
-			PID       int
-			SessionID string
+		var listed struct {
+			PID                  int
+			SessionID, PIDDomain string
 		}
 		data, _ := os.ReadFile(filepath.Join(registry, entry.Name()))
-		if unmarshal(data, &running) == nil && running.SessionID == session && Alive(running.PID) {
-			return running.PID
+		if unmarshal(data, &listed) == nil && listed.SessionID == session && strings.HasSuffix(listed.PIDDomain, namespace) && !Alive(process) {
+			process = listed.PID
 		}
 	}
-	return 0
+	return process
 }
 
 func claudeSubagentType(transcript string) string {

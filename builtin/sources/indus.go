@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"indus/dsl"
@@ -12,22 +13,31 @@ import (
 	"indus/engine/scene"
 )
 
-// followSessions reports on each of indus's live sessions, in whatever process.
-func followSessions(ctx context.Context, from source, program *dsl.Program, dirs contract.Dirs, send func(scene.Report)) {
+// followSessions reports on each of indus's live sessions, in whatever process, and counts those that it has met.
+func followSessions(ctx context.Context, from source, program *dsl.Program, dirs contract.Dirs, met *atomic.Int64, send func(scene.Report)) {
 	var following sync.WaitGroup
 	defer following.Wait()
 	// It fails only if the folder of sockets cannot be used, which listening for hooks has ruled out.
 	_ = presence.Watch(ctx, dirs, func(session contract.Session) {
 		following.Go(func() {
+			meet := sync.OnceFunc(func() { met.Add(1) })
 			follow(ctx, session, scene.NewFollower(program), func(events []scene.Event) {
 				if len(events) > 0 {
 					report := from.report(scene.Direct, time.Now(), events)
 					report.Session = session
 					send(report)
 				}
+				meet()
 			})
 		})
 	})
+}
+
+// awaitSessions returns once the live sessions have been met. One that is stopped cannot hold it up for long.
+func awaitSessions(dirs contract.Dirs, met *atomic.Int64) {
+	for giveUp := time.Now().Add(time.Second); int(met.Load()) < presence.Count(dirs) && time.Now().Before(giveUp); {
+		time.Sleep(2 * time.Millisecond)
+	}
 }
 
 // follow tells of a session from its present state on, until it ends or its process is killed.

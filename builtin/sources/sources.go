@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"indus/dsl"
@@ -85,7 +86,7 @@ func (s source) effect(tool string) dsl.Effect {
 }
 
 // Watch follows every source until ctx ends, and then closes the channel. When it returns,
-// hooks are being heard, and what the transcripts say so far is in the first reports.
+// hooks are being heard, and reports of the agents already running are in the channel.
 func Watch(ctx context.Context, program *dsl.Program, dirs contract.Dirs) (<-chan scene.Report, error) {
 	byName := map[string]source{}
 	for _, block := range program.Sources.All() {
@@ -116,7 +117,9 @@ func Watch(ctx context.Context, program *dsl.Program, dirs contract.Dirs) (<-cha
 	running.Go(func() { tail.follow(ctx, send) })
 	for _, source := range byName {
 		if source.Builtin == own {
-			running.Go(func() { followSessions(ctx, source, program, dirs, send) })
+			var met atomic.Int64
+			running.Go(func() { followSessions(ctx, source, program, dirs, &met, send) })
+			awaitSessions(dirs, &met)
 		}
 	}
 	go func() {

@@ -72,7 +72,12 @@ func (t *tail) visit(from source, glob dsl.Glob, path string) []scene.Report {
 				at = info.ModTime()
 			}
 		}
-		if events, _ := file.read(); len(events) > 0 {
+		// What a killed agent last wrote must not raise it.
+		events, _ := file.read()
+		events = slices.DeleteFunc(events, func(event scene.Event) bool {
+			return event.Kind != scene.SessionEnd && event.Facts.Process != 0 && !Alive(event.Facts.Process)
+		})
+		if len(events) > 0 {
 			reports = append(reports, from.report(scene.Transcript, at, events))
 		}
 	})

@@ -184,6 +184,22 @@ func TestAtFirstSightOnlyTheLivingAppear(t *testing.T) {
 	b.expect("long my active last exec; old my active resumed exec")
 }
 
+func TestAClaudeThatWasKilledIsNotRaised(t *testing.T) {
+	if !Alive(os.Getpid()) {
+		t.Skip("processes cannot be inspected here")
+	}
+	b := newBench(t)
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	for session, process := range map[string]int{"living": os.Getpid(), "killed": 1 << 30} {
+		b.write(".claude/sessions/"+session+".json", fmt.Sprintf(`{"pid":%d,"sessionId":%q,"pidDomain":%q}`, process, session, namespace), os.O_APPEND)
+		b.write(".claude/projects/p/"+session+".jsonl", `{"type":"user","message":{"content":"Go."}}`+"\n", os.O_APPEND)
+	}
+	b.apply(b.tail.scan()...)
+	if present, _ := b.reducer.Scene(time.Now()); len(present.Agents) != 1 || present.Agents[0].Facts.Process != os.Getpid() {
+		t.Errorf("got %+v", present.Agents)
+	}
+}
+
 func TestTheSurveyCountsLines(t *testing.T) {
 	b := newBench(t)
 	b.write(myLog, call("x")+"{}\n{oops\n{\"kind", os.O_APPEND)

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"indus/dsl"
 	"indus/engine/floorplan"
 	"indus/engine/scene"
 	"indus/sprites/spritetest"
@@ -14,16 +15,20 @@ import (
 
 func TestEveryDeskIsReachableAtEverySize(t *testing.T) {
 	program, _ := spritetest.Load(t, "")
+	// A plan leaves out a desk that cannot be reached. Where nothing is in the way, it leaves out none.
+	phantoms := map[string]*dsl.Sprite{}
+	for _, sprite := range program.Sprites.All() {
+		phantom := *sprite
+		phantom.Footprint, phantoms[sprite.Name] = image.Rectangle{}, &phantom
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		size := image.Pt(rapid.IntRange(34, 320).Draw(t, "columns"), 2*rapid.IntRange(11, 90).Draw(t, "rows"))
-		plan := floorplan.New(program.Offices.Get("loft"), program.Sprites, size, rapid.SampledFrom([]int{0, 999}).Draw(t, "crowd"))
-		if plan == nil {
-			t.Fatal("no plan")
+		office, crowd := program.Offices.Get("loft"), rapid.SampledFrom([]int{0, 999}).Draw(t, "crowd")
+		plan := floorplan.New(office, program.Sprites, size, crowd)
+		if all := floorplan.New(office, dsl.SetOf(phantoms), size, crowd).Desks; len(plan.Desks) != len(all) {
+			t.Fatalf("only %d of %d desks can be reached", len(plan.Desks), len(all))
 		}
-		// A desk that could not be reached would be missing from its row.
-		perRow := map[int]int{}
 		for i, desk := range plan.Desks {
-			perRow[desk.Area.Max.Y]++
 			if !desk.Area.In(image.Rectangle{Max: size}) || desk.Area.Max.Y%2 != 0 {
 				t.Fatalf("the desk at %v is off the screen, or between rows of text", desk.Area)
 			}
@@ -32,18 +37,12 @@ func TestEveryDeskIsReachableAtEverySize(t *testing.T) {
 					t.Fatalf("desks overlap at %v", desk.Area)
 				}
 			}
-			checkRoute(t, plan, plan.Door.At, desk.Seat)
 		}
-		full := perRow[plan.Desks[0].Area.Max.Y]
-		for base, count := range perRow {
-			if count != full && len(perRow) < 4 { // with more rows, a nook may take a pod's place
-				t.Fatalf("the row at %d has %d desks, and the first %d", base, count, full)
-			}
-		}
-		for _, rest := range plan.Rests {
-			checkRoute(t, plan, plan.Desks[0].Seat.At, rest)
-			checkRoute(t, plan, rest.At, plan.Door)
-		}
+		seat := plan.Desks[rapid.IntRange(0, len(plan.Desks)-1).Draw(t, "desk")].Seat
+		rest := rapid.SampledFrom(append(plan.Rests, plan.Door)).Draw(t, "rest")
+		checkRoute(t, plan, plan.Door.At, seat)
+		checkRoute(t, plan, seat.At, rest)
+		checkRoute(t, plan, rest.At, plan.Door)
 	})
 }
 
@@ -76,7 +75,7 @@ func checkRoute(t *rapid.T, plan *floorplan.Plan, from image.Point, to floorplan
 func TestACrowdPacksTheRoomBeforeItOpensAFloor(t *testing.T) {
 	program, _ := spritetest.Load(t, "")
 	for _, c := range []struct{ columns, rows, crowd, desks, floors int }{
-		{80, 23, 4, 4, 1}, {80, 23, 5, 6, 1}, {80, 23, 13, 6, 3}, {120, 39, 8, 8, 1}, {200, 49, 25, 32, 1}, {240, 69, 1, 28, 1},
+		{80, 23, 4, 4, 1}, {80, 23, 5, 6, 1}, {80, 23, 13, 6, 3}, {80, 39, 9, 9, 1}, {120, 39, 8, 8, 1}, {200, 49, 25, 32, 1}, {240, 69, 1, 28, 1},
 	} {
 		plan := floorplan.New(program.Offices.Get("loft"), program.Sprites, image.Pt(c.columns, 2*c.rows), c.crowd)
 		var present scene.Scene
@@ -100,5 +99,13 @@ func TestASubagentSitsBesideItsParent(t *testing.T) {
 		if a, b := plan.Desks[seating[parent].Desk].Area, plan.Desks[seating["of "+parent].Desk].Area; !a.Inset(-1).Overlaps(b) {
 			t.Errorf("%s sits at %v, and its subagent at %v", parent, a, b)
 		}
+	}
+}
+
+func BenchmarkRouteAcrossALargeRoom(b *testing.B) {
+	program, _ := spritetest.Load(b, "")
+	plan := floorplan.New(program.Offices.Get("loft"), program.Sprites, image.Pt(240, 138), 0)
+	for b.Loop() {
+		plan.Route(plan.Door.At, plan.Desks[len(plan.Desks)-1].Seat)
 	}
 }

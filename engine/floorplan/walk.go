@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	elbowRoom   = 3 // from the middle of a person's feet to the nearest furniture beside them
+	elbowRoom   = 2 // from the middle of a person's feet to the nearest furniture beside them
 	longestStep = 8 // from open floor on to a seat
 	turnCost    = 4 // so that routes run in long straight lines
 )
@@ -113,7 +113,11 @@ func (g ground) search(from, to image.Point) []image.Point {
 	spent, came := make([]int32, len(g.costs)), make([]uint8, len(g.costs))
 	spent[g.index(from)] = 1
 	for edge := (frontier{{at: from}}); len(edge) > 0; {
-		at := heap.Pop(&edge).(candidate).at
+		best := heap.Pop(&edge).(candidate)
+		at := best.at
+		if at != from && best.estimate > int(spent[g.index(at)])+distance(at, to) {
+			continue // a cheaper way here was found after this one
+		}
 		if at == to {
 			var steps []image.Point
 			for ; at != from; at = at.Sub(directions[came[g.index(at)]]) {
@@ -132,8 +136,8 @@ func (g ground) search(from, to image.Point) []image.Point {
 				cost += turnCost
 			}
 			cost += int(spent[g.index(at)])
-			if best := &spent[g.index(next)]; *best == 0 || int32(cost) < *best {
-				*best, came[g.index(next)] = int32(cost), uint8(direction)
+			if least := &spent[g.index(next)]; *least == 0 || int32(cost) < *least {
+				*least, came[g.index(next)] = int32(cost), uint8(direction)
 				heap.Push(&edge, candidate{next, cost + distance(next, to)})
 			}
 		}

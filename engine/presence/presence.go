@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -67,6 +68,13 @@ func (a *announcement) Close() error {
 	a.hangUp()
 	a.serving.Wait()
 	return err
+}
+
+// Count returns how many sessions are announced, with any stale ones that Watch has not yet removed.
+func Count(dirs contract.Dirs) int {
+	dir, _ := folder(dirs) // with no folder there are none
+	sockets, _ := fs.Glob(os.DirFS(dir), "*"+extension)
+	return len(sockets)
 }
 
 // Watch calls found, from one goroutine, with each session that is live now or

@@ -29,8 +29,7 @@ func (w *world) watch(ctx context.Context, sources Sources, program *dsl.Program
 		cancel()
 		return nil, err
 	}
-	const introductions = 60 * time.Millisecond // for live sessions to say who they are
-	w.hear(ctx, time.Now().Add(introductions))
+	w.catchUp()
 	return func() {
 		cancel()
 		for range w.reports {
@@ -50,6 +49,10 @@ func (w *world) staged(given options, shown *view, size image.Point) *world {
 // take applies a report and those queued behind it, so that a burst makes one scene.
 func (w *world) take(report scene.Report) {
 	w.reducer.Apply(report)
+	w.catchUp()
+}
+
+func (w *world) catchUp() {
 	for range len(w.reports) {
 		w.reducer.Apply(<-w.reports)
 	}
