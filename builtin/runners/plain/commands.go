@@ -106,18 +106,21 @@ func (c *console) tree(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	labels, ids := []string{"the start"}, []string{"0"}
+	labels, ids := []string{"the start"}, []contract.EntryID{0}
 	for _, node := range nodes {
 		if node.Role == contract.RoleAssistant {
-			labels, ids = append(labels, "after: "+node.Preview), append(ids, fmt.Sprint(node.ID))
+			labels, ids = append(labels, "after: "+node.Preview), append(ids, node.ID)
 		}
 	}
-	answer, err := c.choose(ctx, labels, ids)
-	id, notNumber := strconv.ParseUint(answer, 10, 64)
-	if err != nil || notNumber != nil {
+	answer, err := c.choose(ctx, labels, nil)
+	if err != nil {
 		return err
 	}
-	_, err = await(ctx, c, contract.Branch, contract.EntryParams{Entry: contract.EntryID(id)})
+	n, _ := strconv.Atoi(answer)
+	if n < 1 || n > len(ids) {
+		return fmt.Errorf("%q is not one of those numbers, so nothing has changed", answer)
+	}
+	_, err = await(ctx, c, contract.Branch, contract.EntryParams{Entry: ids[n-1]})
 	return err
 }
 

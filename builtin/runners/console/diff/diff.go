@@ -107,5 +107,5 @@ func Tally(files ...*File) []cells.Span {
 	for _, file := range files {
 		added, removed = added+file.Added, removed+file.Removed
 	}
-	return []cells.Span{cells.Success.Span(fmt.Sprintf("+%d", added)), cells.Error.Span(fmt.Sprintf(" -%d", removed))}
+	return []cells.Span{cells.Success.Decor(fmt.Sprintf("+%d", added)), cells.Error.Decor(fmt.Sprintf(" -%d", removed))}
 }

@@ -48,7 +48,7 @@ func Subject(args json.RawMessage, cwd string) string {
 	}
 	var parts []string
 	for _, name := range telling {
-		if i := slices.IndexFunc(all, func(arg Argument) bool { return arg.Name == name && arg.Value != "" }); i >= 0 {
+		if i := slices.IndexFunc(all, func(arg Argument) bool { return arg.Name == name && arg.Value != "" && arg.Value != "." }); i >= 0 {
 			parts = append(parts, short(all[i].Value))
 		}
 	}
