@@ -97,11 +97,24 @@ func Watch(ctx context.Context, dirs contract.Dirs, found func(contract.Session)
 		if err := errors.Join(makePrivate(dir), changes.Add(dir), w.scan(ctx)); err != nil {
 			return err
 		}
+		if !await(ctx, changes) {
+			return nil
+		}
+	}
+}
+
+// await waits for a name to come or go. A change of mode is not news: the watcher makes one at each scan.
+func await(ctx context.Context, changes *fsnotify.Watcher) bool {
+	for {
 		select {
 		case <-ctx.Done():
-			return nil
-		case <-changes.Events:
+			return false
+		case change := <-changes.Events:
+			if change.Has(fsnotify.Create | fsnotify.Remove | fsnotify.Rename) {
+				return true
+			}
 		case <-changes.Errors: // events were lost, and a scan finds what they told of
+			return true
 		}
 	}
 }

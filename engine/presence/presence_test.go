@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/fsnotify/fsnotify"
 	"go.uber.org/goleak"
 
 	"indus/engine/contract"
@@ -117,6 +119,33 @@ func TestTheSocketOfAProcessKilledWhileWatchedIsRemoved(t *testing.T) {
 	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("its socket: %v", err)
 	}
+}
+
+// Each scan sets the folder's mode, so the changes of mode count the scans.
+func TestAWatcherDoesNotWakeItself(t *testing.T) {
+	dirs := contract.Dirs{Sockets: t.TempDir()}
+	next := watch(t, dirs)
+	for _, id := range []string{"a", "b"} { // the second comes while the folder is watched
+		defer announce(t, dirs, id).Close()
+		next(id)
+	}
+
+	changes, err := fsnotify.NewWatcher()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer changes.Close()
+	if err := changes.Add(filepath.Join(dirs.Sockets, "sessions")); err != nil {
+		t.Fatal(err)
+	}
+	for range 10 {
+		select {
+		case <-changes.Events:
+		case <-time.After(200 * time.Millisecond):
+			return
+		}
+	}
+	t.Error("the folder is scanned over and over, though nothing changes")
 }
 
 func TestAnOpenFolderIsMadePrivate(t *testing.T) {
