@@ -84,9 +84,12 @@ func (e *Engine) reload() (*conductor.Runtime, error) {
 	next.users = 1
 
 	e.mu.Lock()
-	defer e.mu.Unlock()
+	last := e.current
+	last.users++ // so that letting go retires it, if no session is on it
 	e.current = next
 	e.bindings = append(e.bindings, next)
+	e.mu.Unlock()
+	e.release(last)
 	return next.Runtime, nil
 }
 

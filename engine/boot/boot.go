@@ -46,6 +46,8 @@ type Verb struct {
 	// Sessions says that it runs sessions, so that help shows the flags for them,
 	// and its engine may write to the data folder.
 	Sessions bool
+	// Events says that with --json it prints a run's events, so that even a failure to start ends in a result.
+	Events bool
 	// Bare says that, as the first word, it gets the other words as they are:
 	// no flag is read and no folder located, so nothing can fail before it runs.
 	Bare bool

@@ -2,6 +2,7 @@ package boot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -72,7 +73,11 @@ func (c *Call) Open(ctx context.Context, interactive bool) (contract.Session, er
 	}
 	options := c.Invocation.Options
 	options.Interactive = interactive
-	return engine.Open(ctx, options)
+	session, err := engine.Open(ctx, options)
+	if errors.Is(err, contract.ErrNotFound) {
+		err = Usage(err)
+	}
+	return session, err
 }
 
 // Defer adds a step to the teardown, which runs in reverse order on every way out.

@@ -59,14 +59,15 @@ func buildInvocation(_ context.Context, c Call) (Call, error) {
 	}}
 	if c.verb == nil {
 		invocation.Pick, invocation.Facts.Print, invocation.Facts.RPC = flags.Bool("resume"), flags.Bool("print"), flags.Bool("rpc")
-		err = invocation.readWords(c.Args, c.Workspace.Cwd, c.Dirs.Home)
+		err = invocation.readWords(c.Args, c.Workspace.Cwd, c.Dirs.Home, flags.Bool("worktree"))
 	}
 	c.Invocation = invocation
 	return c, Usage(err)
 }
 
-// readWords sorts the arguments into prompt and attachments.
-func (in *Invocation) readWords(args []string, cwd, home string) error {
+// readWords sorts the arguments into prompt and attachments. A session that works
+// elsewhere is given the user's own files, which may be uncommitted.
+func (in *Invocation) readWords(args []string, cwd, home string, elsewhere bool) error {
 	var words []string
 	var attachments contract.Input
 	for _, arg := range args {
@@ -76,8 +77,11 @@ func (in *Invocation) readWords(args []string, cwd, home string) error {
 		case arg == "-":
 			in.awaitsStdin = true
 		case attaches && err == nil && !info.IsDir():
-			attachments = append(attachments, contract.Part{Type: contract.PartFile, Text: path})
 			words = append(words, path)
+			if elsewhere {
+				path = file.Absolute(path, cwd, home)
+			}
+			attachments = append(attachments, contract.Part{Type: contract.PartFile, Text: path})
 		case attaches && errors.Is(err, os.ErrNotExist) && len(args) > 1 && filepath.Ext(path) != "" && !strings.ContainsAny(path, " \n"):
 			return fmt.Errorf("cannot attach %s: there is no such file", path)
 		default:

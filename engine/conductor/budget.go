@@ -87,9 +87,9 @@ func (t *turn) withinLimits(ctx context.Context) error {
 		return err
 	}
 	setup := t.setup.Load()
-	most := setup.agent.MaxSteps
-	if t.parent == nil {
-		most = cmp.Or(t.session.options.MaxSteps, most)
+	most := cmp.Or(t.session.options.MaxSteps, setup.agent.MaxSteps)
+	if t.parent != nil {
+		most = tighter(most, setup.agent.MaxSteps) // the flag binds a subagent too, but gives it no more
 	}
 	if most > 0 && t.steps >= most {
 		return limit("stopped at the limit of %d steps; raise max_steps or --max-steps to allow more", most)

@@ -12,7 +12,7 @@ var _ contract.Caller = (*attempt)(nil)
 
 func (a *attempt) Progress(delta string) {
 	if delta != "" {
-		a.turn.emit(contract.Event{Type: contract.EventToolOutput, ID: a.call.ID, Tool: a.call.Tool, Delta: delta})
+		a.turn.emit(contract.Event{Type: contract.EventToolOutput, ID: a.call.ID, Tool: a.call.Tool, Delta: a.conceal(delta)})
 	}
 }
 
@@ -24,6 +24,7 @@ func (a *attempt) Permit(ctx context.Context, reach contract.Reach) error {
 }
 
 func (a *attempt) Ask(ctx context.Context, question string, options []string) (string, error) {
+	a.awaitEarlier()
 	return a.turn.put(ctx, contract.Event{Kind: contract.AskQuestion, Prompt: question, Options: options})
 }
 
@@ -31,9 +32,13 @@ func (a *attempt) Delegate(ctx context.Context, agent, prompt string, isolated b
 	return a.turn.delegate(ctx, a.call.ID, agent, prompt, isolated)
 }
 
-func (a *attempt) Todos() []contract.Todo { return window.Recall(a.turn.log.Path()).Todos }
+func (a *attempt) Todos() []contract.Todo {
+	a.awaitEarlier()
+	return window.Recall(a.turn.log.Path()).Todos
+}
 
 func (a *attempt) SetTodos(todos []contract.Todo) error {
+	a.awaitEarlier()
 	todos = append([]contract.Todo{}, todos...)
 	if err := a.turn.log.Append(contract.Entry{Todos: &todos}); err != nil {
 		return err

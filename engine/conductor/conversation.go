@@ -3,10 +3,12 @@ package conductor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -47,7 +49,8 @@ type conversation struct {
 	// Only the running turn uses these.
 	callPrefix string
 	calls      int
-	greeted    bool // its session:start hooks have run
+	greeted    bool   // its session:start hooks have run
+	greeting   string // what they added, until a message carries it
 	titled     bool
 
 	choosing sync.Mutex // orders changes of setup
@@ -75,13 +78,17 @@ func newConversation(session *Session, parent *conversation, log *transcript.Log
 	if parent != nil {
 		c.spill, c.grants = parent.spill, parent.grants
 	} else {
-		c.spill, c.grants = filepath.Join(dirs.Data, "spill", c.id), policy.NewGrants(dirs, workspace)
+		c.spill, c.grants = c.newSpill(dirs), policy.NewGrants(dirs, workspace)
 	}
 	for _, entry := range log.Entries() {
 		c.opening = cmp.Or(entry.Opening, c.opening)
 		if entry.Message != nil {
-			c.calls += len(entry.Message.Calls())
 			c.titled = true
+			// The highest number, not the count: a fork holds only some of its origin's calls.
+			for _, call := range entry.Message.Calls() {
+				number, _ := strconv.Atoi(strings.TrimPrefix(call.ID, c.callPrefix+"_"))
+				c.calls = max(c.calls, number)
+			}
 		}
 	}
 	c.opening = briefing.Open(workspace, c.started, c.opening)
@@ -94,6 +101,9 @@ func newConversation(session *Session, parent *conversation, log *transcript.Log
 func (c *conversation) resume(ctx context.Context, runtime *Runtime, wanted contract.Choices) error {
 	stored := window.Recall(c.log.Path()).Choices
 	program := runtime.Program
+	if agent := program.Agents.Get(wanted.Agent); agent != nil && agent.Name != stored.Agent && agent.Model != "" {
+		stored.Model = "" // as in a switch, another agent brings its model along
+	}
 	if wanted.Agent == "" && !program.Fixed("agent") && program.Agents.Get(stored.Agent) != nil {
 		wanted.Agent = stored.Agent
 	}
@@ -132,7 +142,7 @@ func (c *conversation) close() error {
 		c.observe(context.WithoutCancel(c.life), dsl.HookEvent{Name: hookSessionEnd})
 	}
 	c.jobs.Close()
-	return c.log.Close()
+	return errors.Join(c.dropSpill(), c.log.Close())
 }
 
 func (c *conversation) emit(event contract.Event) {

@@ -28,6 +28,9 @@ type attempt struct {
 	visible  func(path string) bool
 	decision dsl.Decision
 	notes    []string // for the model, after the output
+
+	earlier []*attempt // of the same reply
+	ended   chan struct{}
 }
 
 // begin tells clients of a call.
@@ -53,7 +56,7 @@ func (a *attempt) gate(ctx context.Context) (contract.Result, error) {
 		err = errors.New("interrupted before it finished")
 	}
 	if err != nil {
-		a.notes = slices.Insert(a.notes, 0, "Error: "+err.Error())
+		a.notes = slices.Insert(a.notes, 0, "Error: "+a.conceal(err.Error()))
 	}
 	t := a.turn
 	text := spill.Cap(t.spill, a.call.ID, output.Text)
@@ -80,7 +83,9 @@ func (a *attempt) pass(ctx context.Context) (output contract.Output, err error) 
 	if err := cmp.Or(ctx.Err(), a.validate(a.call.Args)); err != nil {
 		return output, err
 	}
-	if err := a.hooksBefore(ctx); err != nil {
+	if err := a.hooksBefore(ctx); ctx.Err() != nil {
+		return output, ctx.Err()
+	} else if err != nil {
 		return output, a.deny(err)
 	}
 	verdict, err := a.permit(ctx, a.reach)
@@ -144,8 +149,18 @@ func (a *attempt) run(ctx context.Context) (contract.Output, error) {
 		}
 		return a.tool.primitive.Run(ctx, a.use)
 	}()
+	output.Text = a.conceal(output.Text)
 	a.hooksAfter(ctx, &output, err)
 	return output, err
+}
+
+// conceal removes secrets from the words of a tool that may have been given one: a declared
+// tool, or a server's. A built-in gets none, and must show a file exactly for it to be edited.
+func (a *attempt) conceal(text string) string {
+	if a.tool == nil || a.tool.block != nil && a.tool.block.Builtin != "" {
+		return text
+	}
+	return a.turn.setup.Load().Redactor.Known(text)
 }
 
 // review adds what the model should know now: servers' findings on the files

@@ -140,3 +140,11 @@ func TestDelegationIsLimitedInDepthAndNumber(t *testing.T) {
 		t.Errorf("the fourth delegation gave %+v", fourth)
 	}
 }
+
+func TestTheStepLimitOfARunBindsItsSubagents(t *testing.T) {
+	r := newRig(t, "", say("", call("look", `{"text":"delegate"}`)),
+		say("", call("look", `{"text":"a"}`)), say("", call("look", `{"text":"b"}`)), say("Done."))
+	r.delegating()
+	r.open(contract.SessionOptions{MaxSteps: 2}).submit("go", contract.StatusDone)
+	equal(t, "the subagent's end", results(r.sent(3))[0].Output, "limit: ")
+}

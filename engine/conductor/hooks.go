@@ -112,7 +112,7 @@ func (c *conversation) runHook(ctx context.Context, s *setup, hook *dsl.Hook, ev
 	var stdout, stderr bounded
 	launch.Stdout, launch.Stderr = &stdout, &stderr
 	exit, err := s.Processes.Run(ctx, launch)
-	complaint := strings.TrimSpace(string(stderr))
+	complaint := strings.TrimSpace(s.Redactor.Known(string(stderr)))
 	switch {
 	case err != nil:
 		return answer, err
@@ -128,6 +128,10 @@ func (c *conversation) runHook(ctx context.Context, s *setup, hook *dsl.Hook, ev
 	if err := json.Unmarshal(stdout, &answer); err != nil {
 		return hookAnswer{}, fmt.Errorf("its output is not the JSON expected: %w", err)
 	}
+	if string(answer.Args) == "null" {
+		answer.Args = nil
+	}
+	answer.Context = s.Redactor.Known(answer.Context)
 	return answer, nil
 }
 

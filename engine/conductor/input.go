@@ -72,6 +72,9 @@ func (t *turn) compose(ctx context.Context, input contract.Input, opensTurn bool
 			}
 		}
 	}
+	if t.greeting != "" {
+		attached, t.greeting = append(attached, added(t.greeting)), ""
+	}
 	message.Parts = slices.Concat(message.Parts, attached, hooked)
 	if len(message.Parts) == 0 {
 		return message, errors.New("the input is empty")
@@ -80,24 +83,23 @@ func (t *turn) compose(ctx context.Context, input contract.Input, opensTurn bool
 }
 
 func (t *turn) inputHooks(ctx context.Context, text string, opensTurn bool) ([]contract.Part, error) {
+	if !t.greeted {
+		answer, err := t.runHooks(ctx, dsl.HookEvent{Name: hookSessionStart})
+		if err != nil {
+			return nil, err
+		}
+		t.greeted, t.greeting = true, answer.Context
+	}
 	events := []string{hookInputSubmit}
 	if opensTurn {
 		events = append(events, hookTurnStart)
 	}
-	if !t.greeted {
-		events = slices.Insert(events, 0, hookSessionStart)
-	}
 	var parts []contract.Part
 	for _, name := range events {
-		event := dsl.HookEvent{Name: name, Text: text}
-		if name == hookSessionStart {
-			event.Text = ""
-		}
-		answer, err := t.runHooks(ctx, event)
+		answer, err := t.runHooks(ctx, dsl.HookEvent{Name: name, Text: text})
 		if err != nil {
 			return nil, err
 		}
-		t.greeted = true
 		if answer.Context != "" {
 			parts = append(parts, added(answer.Context))
 		}

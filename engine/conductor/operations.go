@@ -68,7 +68,8 @@ func operationRows() []operation {
 func row[Params, Answer any](name contract.Operation[Params, Answer], argument string, method func(*Session, context.Context, Params) (Answer, error)) operation {
 	return operation{string(name), argument, func(s *Session, ctx context.Context, encoded json.RawMessage) (any, error) {
 		var params Params
-		if len(encoded) > 0 {
+		// JSON-RPC libraries send an empty list for a call without arguments.
+		if len(encoded) > 0 && string(encoded) != "[]" {
 			decoder := json.NewDecoder(bytes.NewReader(encoded))
 			decoder.DisallowUnknownFields()
 			if err := decoder.Decode(&params); err != nil {

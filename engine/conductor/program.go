@@ -47,7 +47,7 @@ func (c *conversation) capture(ctx context.Context, s *setup, launch contract.La
 	exit, err := s.Processes.Run(ctx, launch)
 	writer.Close()
 
-	output := strings.ToValidUTF8(strings.TrimRight(writer.Text(), "\n"), "\uFFFD")
+	output := strings.ToValidUTF8(strings.TrimRight(s.Redactor.Known(writer.Text()), "\n"), "\uFFFD")
 	switch {
 	case err != nil:
 		output += "\n" + err.Error()

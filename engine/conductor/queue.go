@@ -38,7 +38,7 @@ func (s *Session) submit(ctx context.Context, params contract.InputParams) (cont
 
 // await runs a turn. When ctx ends first, only the waiting stops: the turn goes on.
 func (s *Session) await(ctx context.Context, work work) (contract.Outcome, error) {
-	s.mu.Lock()
+	s.lockPastAbort()
 	settled, err := s.begin(work)
 	s.mu.Unlock()
 	if err != nil {
@@ -100,7 +100,8 @@ func (s *Session) abort(context.Context, contract.None) ([]contract.Queued, erro
 	if len(waiting) > 0 {
 		s.setQueue(nil)
 	}
-	if s.cancel != nil {
+	if s.cancel != nil && s.aborted == nil {
+		s.aborted = make(chan struct{})
 		s.cancel()
 	}
 	return waiting, nil

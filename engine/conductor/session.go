@@ -25,10 +25,11 @@ type Session struct {
 	working sync.WaitGroup
 	closing sync.Once
 
-	mu     sync.Mutex
-	cancel context.CancelFunc // of the work in hand; nil when idle
-	queue  []contract.Queued
-	queued int // how many messages have ever been queued
+	mu      sync.Mutex
+	cancel  context.CancelFunc // of the work in hand; nil when idle
+	aborted chan struct{}      // set from an abort until that work has ended, and then closed
+	queue   []contract.Queued
+	queued  int // how many messages have ever been queued
 }
 
 // Open starts or resumes a session. It takes over the caller's hold on the runtime.
@@ -72,7 +73,7 @@ func openLog(runtime *Runtime, id string, unsaved bool) (*transcript.Log, error)
 	case id == "":
 		return runtime.Store.Create(info), nil
 	case unsaved:
-		return runtime.Store.Read(id)
+		return runtime.Store.ReadUnsaved(id)
 	}
 	return runtime.Store.Open(id)
 }
@@ -117,6 +118,17 @@ func (s *Session) Close() error {
 	return err
 }
 
+// lockPastAbort takes s.mu once any aborted work has ended, so that what a
+// client sends straight after an abort is not refused as coming too soon.
+func (s *Session) lockPastAbort() {
+	s.mu.Lock()
+	if aborted := s.aborted; aborted != nil {
+		s.mu.Unlock()
+		<-aborted
+		s.mu.Lock()
+	}
+}
+
 // claim marks the session busy, and returns a context that abort cancels. The caller holds s.mu.
 func (s *Session) claim() (context.Context, error) {
 	switch {
@@ -135,6 +147,10 @@ func (s *Session) claim() (context.Context, error) {
 func (s *Session) release() {
 	s.cancel()
 	s.cancel = nil
+	if s.aborted != nil {
+		close(s.aborted)
+		s.aborted = nil
+	}
 	if len(s.queue) > 0 && s.life.Err() == nil {
 		next := s.queue[0]
 		s.setQueue(s.queue[1:])
@@ -145,7 +161,7 @@ func (s *Session) release() {
 
 // exclusively runs work that may not overlap a turn.
 func exclusively[Answer any](s *Session, work func(context.Context, *conversation) (Answer, error)) (Answer, error) {
-	s.mu.Lock()
+	s.lockPastAbort()
 	ctx, err := s.claim()
 	s.mu.Unlock()
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -77,25 +76,6 @@ func choose(program *dsl.Program, setting, wanted, agents, settings string) stri
 		return settings
 	}
 	return cmp.Or(wanted, agents, settings)
-}
-
-func (c *conversation) bindPolicy(runtime *Runtime) ([]*dsl.Rule, *policy.Policy) {
-	rules := slices.Clone(runtime.Program.Rules)
-	for i, rule := range rules {
-		if base := c.place(runtime, rule.Base); base != rule.Base {
-			moved := *rule
-			moved.Base = base
-			rules[i] = &moved
-		}
-	}
-	readable := []string{c.spill}
-	for _, skill := range runtime.Program.Skills {
-		readable = append(readable, filepath.Dir(skill.Path))
-	}
-	return rules, policy.New(policy.Options{
-		Rules: rules, Workspace: c.workspace, Dirs: runtime.Dirs, Readable: readable,
-		Writable: runtime.Program.Settings.Writable, CanSandbox: runtime.CanSandbox,
-	})
 }
 
 func (c *conversation) facts(s *setup) dsl.Scope {

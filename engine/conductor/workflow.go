@@ -211,7 +211,7 @@ func (f *flow) execute(ctx context.Context, job workflow.Job, workspace contract
 		}
 		return nil
 	})
-	result.Text = strings.ToValidUTF8(strings.TrimRight(string(stdout), "\r\n"), "\uFFFD")
+	result.Text = strings.ToValidUTF8(strings.TrimRight(setup.Redactor.Known(string(stdout)), "\r\n"), "\uFFFD")
 	if result.Diff, err = f.keepChanges(ctx, child); outcome.Status != contract.StatusDone {
 		return result, &contract.Stop{Status: outcome.Status, Reason: outcome.Error}
 	}

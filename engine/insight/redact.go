@@ -25,9 +25,7 @@ func NewRedactor(secrets func() []string) *Redactor { return &Redactor{secrets} 
 
 // Redact returns text without its secrets. A nil Redactor knows only the shapes.
 func (r *Redactor) Redact(text string) string {
-	if r != nil && r.secrets != nil {
-		text = withoutKnown(text, r.secrets())
-	}
+	text = r.Known(text)
 	for _, shape := range shapes() {
 		if slices.ContainsFunc(shape.hints, func(hint string) bool { return strings.Contains(text, hint) }) {
 			text = shape.pattern.ReplaceAllString(text, "${before}"+Redacted+"${after}")
@@ -36,9 +34,13 @@ func (r *Redactor) Redact(text string) string {
 	return text
 }
 
-func withoutKnown(text string, secrets []string) string {
+// Known returns text without the secrets that indus knows, leaving what only looks like one.
+func (r *Redactor) Known(text string) string {
+	if r == nil || r.secrets == nil || text == "" {
+		return text
+	}
 	// The longest go first, since one may hold another.
-	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+	for _, secret := range slices.SortedFunc(slices.Values(r.secrets()), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 		if secret = strings.TrimSpace(secret); len(secret) >= shortestSecret {
 			text = strings.ReplaceAll(text, secret, Redacted)
 		}

@@ -101,6 +101,15 @@ func (s *Store) Read(id string) (*Log, error) {
 	return log, err
 }
 
+// ReadUnsaved is Read for a copy that can go on, in memory only.
+func (s *Store) ReadUnsaved(id string) (*Log, error) {
+	log, err := s.Read(id)
+	if err == nil {
+		log.saved, log.closed = false, false
+	}
+	return log, err
+}
+
 func (s *Store) load(id string) (*Log, error) {
 	header, entries, err := readSession(s.file(id))
 	if err != nil {

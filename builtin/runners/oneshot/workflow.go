@@ -16,7 +16,7 @@ import (
 // RunVerb is `indus run`: a one-shot run of a workflow, which asks its questions when it has a terminal.
 func RunVerb() boot.Verb {
 	return boot.Verb{
-		Name: "run", Args: "WORKFLOW [NAME=VALUE...]", Usage: "Run a workflow", Sessions: true, Run: runWorkflow,
+		Name: "run", Args: "WORKFLOW [NAME=VALUE...]", Usage: "Run a workflow", Sessions: true, Events: true, Run: runWorkflow,
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "resume", Usage: "go on with the newest run here, or that of --session"}},
 	}
 }

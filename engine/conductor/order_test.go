@@ -1,0 +1,120 @@
+package conductor_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"indus/engine"
+	"indus/engine/contract"
+)
+
+// server is a service that offers the probe as its one tool.
+type server struct {
+	*rig
+	closed bool
+}
+
+func (s *server) Offers(context.Context, bool) []contract.Offer {
+	spec := contract.ToolSpec{Name: "served", Schema: json.RawMessage(`{}`)}
+	return []contract.Offer{{Spec: spec, Server: "server", Effect: "network", Tool: s.rig}}
+}
+
+func (s *server) Review(context.Context, []string) string { return "" }
+func (s *server) Status() []contract.ServerStatus         { return nil }
+
+func (s *server) Close() error {
+	s.closed = true
+	return nil
+}
+
+// serving gives the rig an engine with such a service, and returns each that it has started.
+func (r *rig) serving() *[]*server {
+	r.t.Helper()
+	var started []*server
+	r.config.Registry.Services = map[string]func(contract.ServiceOptions) contract.Service{
+		"server": func(contract.ServiceOptions) contract.Service {
+			started = append(started, &server{rig: r})
+			return started[len(started)-1]
+		},
+	}
+	if err := r.engine.Close(); err != nil {
+		r.t.Fatal(err)
+	}
+	var err error
+	if r.engine, err = engine.New(r.t.Context(), r.config); err != nil {
+		r.t.Fatal(err)
+	}
+	return &started
+}
+
+func TestTheTaskListIsUsedInTheOrderOfTheCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "", say("", call("look", `{"text":"set"}`), call("look", `{}`)), say("Done."))
+		r.probe = func(_ context.Context, use *contract.Use, args probeArgs) (contract.Output, error) {
+			if args.Text == "set" {
+				synctest.Wait() // the second call goes as far as it can
+				return contract.Output{}, use.Caller.SetTodos([]contract.Todo{{Text: "one"}})
+			}
+			return contract.Output{Text: fmt.Sprint(len(use.Caller.Todos()))}, nil
+		}
+		r.open(contract.SessionOptions{Unsaved: true}).submit("go", contract.StatusDone)
+		equal(t, "the length of the list", results(r.sent(1))[1].Output, "1")
+	})
+}
+
+func TestAServersToolThatMayWriteRunsAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, `agent "main" { tools = ["*"] }`, say("", call("served", `{"text":"first"}`), call("served", `{"text":"second"}`)), say("Done."))
+		r.serving()
+		var mu sync.Mutex
+		var order string
+		r.probe = func(_ context.Context, _ *contract.Use, args probeArgs) (contract.Output, error) {
+			if args.Text == "first" {
+				synctest.Wait()
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			order += args.Text + " "
+			return contract.Output{}, nil
+		}
+		r.open(contract.SessionOptions{Unsaved: true}).submit("go", contract.StatusDone)
+		equal(t, "the order", order, "first second ")
+	})
+}
+
+func TestWhatFollowsAnAbortWaitsForItAndIsNotRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "", say("", call("look", `{}`)), say("Next."))
+		slow := make(chan struct{})
+		r.probe = func(context.Context, *contract.Use, probeArgs) (contract.Output, error) {
+			<-slow
+			return contract.Output{}, nil
+		}
+		c := r.open(contract.SessionOptions{Unsaved: true})
+		do(c, contract.Steer, input("go"))
+		synctest.Wait()
+		do(c, contract.Abort, contract.None{})
+		go func() {
+			synctest.Wait()
+			close(slow)
+		}()
+		equal(t, "the answer", c.submit("instead", contract.StatusDone).Text, "Next.")
+	})
+}
+
+func TestAReloadStopsServersThatNoSessionUses(t *testing.T) {
+	r := newRig(t, "")
+	started := r.serving()
+	stays, leaves := r.open(contract.SessionOptions{}), r.open(contract.SessionOptions{})
+	do(leaves, contract.Reload, contract.None{})
+	leaves.Close()
+	equal(t, "whether a server in use was stopped", (*started)[0].closed, false)
+	do(stays, contract.Reload, contract.None{})
+	for i, want := range []bool{true, true, false} {
+		equal(t, fmt.Sprint("whether server ", i, " was stopped"), (*started)[i].closed, want)
+	}
+}
