@@ -64,6 +64,11 @@ type Price struct {
 	CacheWrite float64 `json:"cache_write"`
 }
 
+// ModelLevels returns the thinking levels that a model may take, lowest first. There is one more than a user can choose.
+func ModelLevels() []string {
+	return []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
+}
+
 func (p *Provider) fields() []field {
 	return slices.Concat([]field{
 		primitive("api", &p.API, func(p Primitives) []string { return p.APIs }, "Its wire format.").must(),
@@ -126,7 +131,7 @@ func (m *Model) fields() []field {
 		text("edit_tool", &m.EditTool, "A tool to offer in place of the one that it `replaces`."),
 		boolean("images", &m.Images, "It can see images.").or("true"),
 		choice("reasoning", &m.Reasoning, []string{"none", "effort", "budget", "adaptive"}, "How it takes a thinking level."),
-		choices("levels", &m.Levels, ThinkingLevels(), "The thinking levels that it takes. Another becomes the nearest of these."),
+		choices("levels", &m.Levels, ModelLevels(), "The thinking levels that it takes. Another becomes the nearest of these."),
 		object("extra_body", &m.ExtraBody, "Fields added to each request."),
 	}
 }

@@ -12,7 +12,7 @@ func thinkingFor(model *dsl.Model, level string) string {
 	if model.Reasoning == "none" {
 		return ""
 	}
-	ladder := dsl.ThinkingLevels()
+	ladder := dsl.ModelLevels()
 	wanted := slices.Index(ladder, level)
 	taken := model.Levels
 	if len(taken) == 0 && model.Reasoning != "budget" {
