@@ -47,6 +47,12 @@ func (d *Display) Show(canvas *pixel.Canvas) {
 	}
 }
 
+// Forget makes the next Show send everything. A screen loses its cells when it is resized or suspended.
+func (d *Display) Forget() {
+	d.shown = nil
+	d.Screen.Sync()
+}
+
 func cellAt(canvas *pixel.Canvas, x, y int) pixel.Glyph {
 	if glyph := &canvas.Glyphs[y*canvas.Width+x]; glyph.Text != "" || glyph.Covered {
 		return *glyph

@@ -83,6 +83,12 @@ func TestOnlyChangedCellsAreSent(t *testing.T) {
 	if sent := tty.Take(); strings.Count(sent, "▀") != 1 || !strings.Contains(sent, "\x1b[2;8H") || strings.Contains(sent, "label") {
 		t.Errorf("sent %q", sent)
 	}
+
+	display.Screen.Clear()
+	display.Forget()
+	if display.Show(canvas); strings.Count(tty.Take(), "▀") != 21 {
+		t.Error("a screen that lost its cells did not get them all again")
+	}
 }
 
 func TestNearestKeepsEachColourOfThePaletteAndTheHueOfOthers(t *testing.T) {

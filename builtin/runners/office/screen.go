@@ -27,7 +27,7 @@ func interact(ctx context.Context, agents *world, shown *view, given options) er
 // terminal joins a view to a screen and its keyboard.
 type terminal struct {
 	*view
-	screen   tcell.Screen
+	display  halfblock.Display
 	failures chan failure
 	pasting  bool
 }
@@ -47,14 +47,13 @@ func show(ctx context.Context, screen tcell.Screen, agents *world, shown *view) 
 	inputs := make(chan tcell.Event, 256)
 	go screen.ChannelEvents(inputs, ctx.Done())
 
-	t := &terminal{view: shown, screen: screen, failures: make(chan failure)}
-	display := halfblock.Display{Screen: screen}
+	t := &terminal{view: shown, display: halfblock.Display{Screen: screen}, failures: make(chan failure)}
 	var drawn, due time.Time
 	for {
 		if now := time.Now(); drawn.IsZero() || !due.IsZero() && !now.Before(due) {
 			present, changes := agents.scene(now)
 			canvas, moves := t.draw(present, image.Pt(screen.Size()), now)
-			display.Show(canvas)
+			t.display.Show(canvas)
 			drawn, due = now, scene.Sooner(changes, moves)
 		}
 		select {
@@ -84,7 +83,7 @@ func (t *terminal) handle(ctx context.Context, input tcell.Event) (quit bool) {
 	case *tcell.EventError:
 		return true
 	case *tcell.EventResize:
-		t.screen.Sync()
+		t.display.Forget()
 	case *tcell.EventMouse:
 		t.point(input)
 	case *tcell.EventPaste:
@@ -104,9 +103,10 @@ func (t *terminal) key(ctx context.Context, key *tcell.EventKey) (quit bool) {
 	case key.Key() == tcell.KeyCtrlC:
 		return true
 	case key.Key() == tcell.KeyCtrlZ:
-		if t.screen.Suspend() == nil {
+		if t.display.Screen.Suspend() == nil {
 			halfblock.StopJob()
-			return t.screen.Resume() != nil
+			quit = t.display.Screen.Resume() != nil
+			t.display.Forget()
 		}
 	default:
 		var given order
