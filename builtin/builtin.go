@@ -8,7 +8,14 @@ import (
 	"indus/builtin/providers/openai"
 	"indus/builtin/providers/responses"
 	"indus/builtin/providers/script"
+	"indus/builtin/runners/acp"
+	"indus/builtin/runners/console"
+	"indus/builtin/runners/http"
+	"indus/builtin/runners/link"
+	"indus/builtin/runners/office"
 	"indus/builtin/runners/oneshot"
+	"indus/builtin/runners/plain"
+	"indus/builtin/sources"
 	"indus/builtin/tools/declared"
 	"indus/builtin/tools/files"
 	"indus/builtin/tools/lsp"
@@ -18,8 +25,16 @@ import (
 	"indus/builtin/tools/session"
 	"indus/builtin/tools/shell"
 	"indus/builtin/tools/web"
+	"indus/builtin/verbs/check"
 	"indus/builtin/verbs/completion"
 	"indus/builtin/verbs/demo"
+	"indus/builtin/verbs/doctor"
+	"indus/builtin/verbs/explain"
+	"indus/builtin/verbs/format"
+	"indus/builtin/verbs/sessions"
+	"indus/builtin/verbs/signin"
+	"indus/builtin/verbs/starter"
+	"indus/builtin/verbs/trust"
 	"indus/builtin/verbs/undo"
 	"indus/engine/boot"
 	"indus/engine/contract"
@@ -61,17 +76,46 @@ func Kit() boot.Kit {
 			Program:  declared.Program{},
 			HTTP:     declared.HTTP{},
 		},
-		Runners:  map[string]boot.Runner{"oneshot": oneshot.Run},
+		Runners: map[string]boot.Runner{
+			"console": console.Run,
+			"link":    link.Run,
+			"oneshot": oneshot.Run,
+			"plain":   plain.Run,
+		},
 		Fallback: "console",
-		Verbs:    []boot.Verb{demo.Verb(), oneshot.RunVerb(), undo.Undo(), undo.Redo(), completion.Verb()},
+		Sources:  sources.Builtins(),
+		Actions:  console.Actions(),
+		Keys:     console.Keys(),
+		Verbs:    verbs(),
 	}
-	wireCompiler(&kit)
-	wireProviders(&kit)
-	wireGuard(&kit)
-	wireStore(&kit)
-	wireConsole(&kit)
-	wireOffice(&kit)
-	wireLinks(&kit)
 	wireTeams(&kit)
 	return kit
+}
+
+// verbs are in the order that the help shows.
+func verbs() []boot.Verb {
+	return []boot.Verb{
+		demo.Verb(),
+		signin.In(),
+		signin.Out(),
+		starter.Verb(),
+		check.Verb(),
+		format.Verb(),
+		explain.Verb(),
+		check.Config(),
+		trust.Verb(),
+		doctor.Verb(doctor.Notes("office", sources.Survey)),
+		oneshot.RunVerb(),
+		sessions.Verb(),
+		sessions.Export(),
+		undo.Undo(),
+		undo.Redo(),
+		http.Verb(),
+		acp.Verb(),
+		office.Verb(office.Sources{Watch: sources.Watch, Alive: sources.Alive}),
+		sources.ConnectVerb(),
+		sources.DisconnectVerb(),
+		sources.HookVerb(),
+		completion.Verb(),
+	}
 }
