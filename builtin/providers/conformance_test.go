@@ -300,7 +300,7 @@ func TestRateLimitsAreWaitedForOnlyWhenShort(t *testing.T) {
 		r.want(fmt.Sprint(r.events[0].Type, r.events[0].Attempt, r.events[0].WaitMS), "retry1 7000")
 
 		r.wantIn(r.fault(contract.FaultTransient, refuse(429, tokens, "Retry-After", "259200")).Message, "72h")
-		r.fault(contract.FaultFatal, refuse(429, `{"error":{"message":"Check your plan","code":"insufficient_quota"}}`))
+		_ = r.fault(contract.FaultFatal, refuse(429, `{"error":{"message":"Check your plan","code":"insufficient_quota"}}`))
 		r.want(len(r.sent()), 4)
 	})
 }

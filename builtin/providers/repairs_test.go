@@ -71,7 +71,7 @@ func TestARefusedImageIsShrunkThenSetAsideAndOthersStay(t *testing.T) {
 func TestRepairsThatDidNotHelpAreForgotten(t *testing.T) {
 	eachFormat(t, func(r *rig) {
 		r.attach(picture(400))
-		r.fault(contract.FaultImage, refuseImage, refuseImage, refuseImage)
+		_ = r.fault(contract.FaultImage, refuseImage, refuseImage, refuseImage)
 		r.ask(r.stream(say("Seen.")))
 		r.wantIn(r.last(), encoded(picture(400)))
 	})
@@ -106,7 +106,7 @@ func TestAnUnnamedSchemaRefusalLowersAllOnce(t *testing.T) {
 	eachFormat(t, func(r *rig) {
 		r.request.Tools = append(r.request.Tools, jira)
 		vague := refuse(400, `{"error":"JSON schema conversion failed"}`)
-		r.fault(contract.FaultSchema, vague, vague)
+		_ = r.fault(contract.FaultSchema, vague, vague)
 		r.wantNotIn(r.last(), "oneOf", "additionalProperties")
 		r.want(len(r.sent()), 2)
 	})
@@ -116,7 +116,7 @@ func TestRefusedReasoningIsLeftOutAndLaterReasoningIsNot(t *testing.T) {
 	eachFormat(t, func(r *rig) {
 		stale := refuse(400, `{"error":{"message":"Invalid signature in thinking block"}}`)
 		r.ask(r.stream(signed))
-		r.fault(contract.FaultFatal, stale, stale)
+		_ = r.fault(contract.FaultFatal, stale, stale)
 
 		r.ask(stale, r.stream(answer{thought: "Anew.", signature: "ZnJlc2g=", calls: []call{listB}}))
 		r.wantIn(r.heard(contract.EventNotice), "earlier reasoning")

@@ -41,8 +41,8 @@ func serve(ctx context.Context, session contract.Session, stream io.ReadWriteClo
 	var background sync.WaitGroup
 	background.Go(func() { stop(s.relay.Run(ctx, events, s.notify)) })
 	background.Go(func() { s.respond(stop) })
-	hangUp := sync.OnceValue(stream.Close)
-	context.AfterFunc(ctx, func() { hangUp() })
+	hangUp := sync.OnceFunc(func() { stream.Close() })
+	context.AfterFunc(ctx, hangUp)
 
 	s.dispatch(ctx, requests)
 	if alone {

@@ -79,16 +79,16 @@ func (t *trial) permit(s subject, asker *rule) Permit {
 	if asker != nil {
 		permit.Rule = string(asker.Layer) + "." + asker.Name
 	}
-	switch {
-	case s.kind == ofCommand:
+	switch s.kind {
+	case ofCommand:
 		if asker == nil || len(asker.Paths)+len(asker.Hosts) == 0 && !slices.ContainsFunc(s.words, word.unknown) {
 			permit.Command, permit.Open = generalise(s.words)
 		} else {
 			permit.Command = []string{spell(s.words)}
 		}
-	case s.kind == ofHost:
+	case ofHost:
 		permit.Host = s.String()
-	case s.kind == ofFile:
+	case ofFile:
 		permit.Tool, permit.Effect, permit.Path = "", s.effect, s.String()
 		if asker == nil && len(s.files) > 0 {
 			permit.Path, permit.Open = t.places.folder(permit.Path)

@@ -147,7 +147,7 @@ func (s *Supervisor) Close() error {
 	for _, running := range children {
 		stopping.Go(func() {
 			running.Stop()
-			running.streams.close()
+			running.close()
 		})
 	}
 	stopping.Wait()

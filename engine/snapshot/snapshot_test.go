@@ -53,6 +53,7 @@ func (s *session) end() contract.Checkpoint {
 	checkpoint, err := s.turn.End(s.Context())
 	if s.turn = nil; checkpoint == nil {
 		s.Fatalf("there is no checkpoint (%v)", err)
+		return contract.Checkpoint{}
 	}
 	return *checkpoint
 }

@@ -36,7 +36,7 @@ const (
 	matched   int32 = -2
 
 	lineEdge  rune = -1
-	maxStates      = 2000 // then the table is built anew, which bounds its memory
+	maxStates int  = 2000 // then the table is built anew, which bounds its memory
 )
 
 func newAutomaton(program *syntax.Prog) *automaton {

@@ -39,7 +39,7 @@ func addWithContext(ctx context.Context, out *page, name string, in fileHits, ar
 	lines := file.NewLines(opened, lineBytes)
 	next, until, printed := in.hits, 0, -1
 	for (len(next) > 0 || lines.Number < until) && lines.Next(ctx) {
-		line := ""
+		var line string
 		switch number := lines.Number; {
 		case len(next) > 0 && number == next[0].line:
 			line = fmt.Sprintf("%s:%d:%s", name, number, next[0].text)
