@@ -120,7 +120,7 @@ func (m *Model) thinking(level string) {
 		return
 	}
 	var items []picker.Item
-	for _, level := range []string{"off", "minimal", "low", "medium", "high", "max"} {
+	for _, level := range dsl.ThinkingLevels() {
 		items = append(items, picker.Item{Value: level, Current: level == m.state.Thinking})
 	}
 	m.pick("Thinking", items, m.thinking)
