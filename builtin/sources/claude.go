@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"indus/engine/scene"
 )
@@ -37,7 +36,7 @@ type claudeLog struct {
 
 type claudeLine struct {
 	Type, Subtype, Cwd string
-	Timestamp          time.Time
+	Timestamp          string
 	IsMeta             bool
 	IsCompactSummary   bool
 	TotalCostUSD       float64
@@ -77,7 +76,7 @@ func (l *claudeLog) decode(data []byte) ([]scene.Event, error) {
 		return nil, err
 	}
 	if l.base.Facts.Started.IsZero() {
-		l.base.Facts.Started = line.Timestamp
+		l.base.Facts.Started = timeOf(line.Timestamp)
 	}
 	if l.base.Facts.Cwd == "" { // later lines follow the shell about
 		l.base.Facts.Cwd = line.Cwd

@@ -3,7 +3,6 @@ package sources
 import (
 	"cmp"
 	"encoding/json"
-	"time"
 
 	"indus/engine/scene"
 )
@@ -27,7 +26,7 @@ type codexLog struct {
 
 type codexLine struct {
 	Type      string
-	Timestamp time.Time
+	Timestamp string
 	Payload   struct {
 		Type, ID, Cwd, Model, Name, Arguments string
 
@@ -61,7 +60,7 @@ func (l *codexLog) decode(data []byte) ([]scene.Event, error) {
 			spawn := payload.Source.Subagent.Spawn
 			kind, l.introduced = scene.SessionStart, true
 			l.base = scene.Event{Agent: cmp.Or(payload.ID, l.base.Agent), Parent: spawn.Parent}
-			l.base.Facts = scene.Facts{Cwd: payload.Cwd, Started: line.Timestamp, Persona: cmp.Or(spawn.Role, spawn.Nickname)}
+			l.base.Facts = scene.Facts{Cwd: payload.Cwd, Started: timeOf(line.Timestamp), Persona: cmp.Or(spawn.Role, spawn.Nickname)}
 		}
 	case "turn_context ":
 		l.base.Facts.Model = payload.Model

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"indus/engine/scene"
 )
@@ -76,6 +77,12 @@ func (h hookPayload) kind() scene.Kind {
 		return scene.SessionEnd
 	}
 	return ""
+}
+
+// timeOf is zero for a stamp in any other form, which is no reason to lose its line.
+func timeOf(stamp string) time.Time {
+	at, _ := time.Parse(time.RFC3339, stamp)
+	return at
 }
 
 // unmarshal passes over a field of an unexpected type: these formats are not ours, and they change.

@@ -108,10 +108,20 @@ func (f *furnisher) plant(area image.Rectangle, columns []podColumn, bases []int
 			end -= narrowestAisle
 		}
 		for row, base := range bases {
-			plant := f.pick(f.office.Plants, len(f.Things))
-			if room := end - column.right - plant.Size().X; room >= -2 && (len(bases) < 4 || (row+i)%2 == 1) {
-				f.Things = append(f.Things, standing(plant, column.right+min(room/2, 4), base-1))
+			if len(bases) < 4 || (row+i)%2 == 1 {
+				f.plantBetween(column.right, end, base-1)
 			}
+		}
+	}
+}
+
+// plantBetween takes the next plant that fits, though its leaves may overhang.
+func (f *furnisher) plantBetween(left, right, base int) {
+	for turn := range f.office.Plants {
+		plant := f.pick(f.office.Plants, len(f.Things)+turn)
+		if room := right - left - plant.Size().X; room >= -2 {
+			f.Things = append(f.Things, standing(plant, left+min(room/2, 4), base))
+			return
 		}
 	}
 }

@@ -146,7 +146,8 @@ func wrap(text string, width int) []string {
 		rest := dsl.Printable(strings.ReplaceAll(strings.TrimRight(paragraph, "\r\n"), "\t", "    "))
 		line, used, state := rest, 0, -1
 		for rest != "" {
-			before, cells := len(rest), 0
+			var cells int
+			before := len(rest)
 			if _, rest, cells, state = uniseg.FirstGraphemeClusterInString(rest, state); used > 0 && used+cells > width {
 				lines = append(lines, line[:len(line)-before])
 				line, used = line[len(line)-before:], 0
