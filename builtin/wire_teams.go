@@ -1,6 +1,10 @@
 package builtin
 
-import "indus/engine/boot"
+import (
+	"indus/builtin/verbs/test"
+	"indus/engine/boot"
+)
 
 func wireTeams(kit *boot.Kit) {
+	kit.Verbs = append(kit.Verbs, test.Verb())
 }
