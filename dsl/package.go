@@ -25,7 +25,9 @@ import (
 type Package struct {
 	Block
 	Source  string
+	Origin  string // Source, made absolute if it is a path
 	Ref     string
+	Track   string // the branch or tag that an update follows
 	Hash    string // as HashPackage returns it; empty when it is not pinned
 	Fetched bool   // it comes from git; otherwise Source is a folder, used where it is
 	Folder  string // absolute
@@ -36,6 +38,7 @@ func (p *Package) fields() []field {
 	return []field{
 		value("source", &p.Source, "string", readSource, "A git URL, or a folder, from the declaring file.").must(),
 		value("ref", &p.Ref, "string", readSource, "The commit, tag or branch to fetch."),
+		value("track", &p.Track, "string", readSource, "The branch or tag that `indus update` follows: by default `ref`, or the default branch when that is a commit."),
 		value("hash", &p.Hash, "string", readHash, "The hash that its files must have, as `indus install` writes it."),
 	}
 }
@@ -46,17 +49,24 @@ func (p *Package) finish(d *decoder) {
 		return
 	}
 	p.File = d.body.last.path
-	host, _, hasColon := strings.Cut(p.Source, ":")
-	p.Fetched = p.Ref != "" || strings.Contains(p.Source, "://") || hasColon && strings.Contains(host, "@")
-	p.Folder = resolve(p.Source, filepath.Dir(source.file.path), d.in.Home)
-	if p.Fetched {
+	p.Origin, p.Fetched = p.Source, p.Ref != "" || IsRemote(p.Source)
+	if !IsRemote(p.Source) {
+		p.Origin = resolve(p.Source, filepath.Dir(source.file.path), d.in.Home)
+	}
+	if p.Folder = p.Origin; p.Fetched {
 		p.Folder = PackageFolder(d.in.PackageDir, *p)
 	}
 }
 
-// PackageFolder returns where a fetched package lies: under its hash, or without one under its source and ref.
+// IsRemote reports whether a package's source is a git URL, or git's USER@HOST:PATH.
+func IsRemote(source string) bool {
+	host, _, hasColon := strings.Cut(source, ":")
+	return strings.Contains(source, "://") || hasColon && strings.Contains(host, "@")
+}
+
+// PackageFolder returns where a fetched package lies: under its hash, or without one under its origin and ref.
 func PackageFolder(packageDir string, p Package) string {
-	name := sha256.Sum256([]byte(cmp.Or(p.Hash, p.Source+"\n"+p.Ref)))
+	name := sha256.Sum256([]byte(cmp.Or(p.Hash, cmp.Or(p.Origin, p.Source)+"\n"+p.Ref)))
 	return filepath.Join(packageDir, hex.EncodeToString(name[:12]))
 }
 
@@ -80,8 +90,17 @@ func readHash(v cty.Value) (string, error) {
 	return strings.ToLower(written), nil
 }
 
+// The most that a package may hold.
+const (
+	MaxPackageBytes = 64 << 20
+	MaxPackageFiles = 10_000
+)
+
+// ErrLargePackage is the error for more than that.
+var ErrLargePackage = errors.New("it has more than 64 MiB or 10,000 files")
+
 // HashPackage returns the hash of a package's files: their paths and contents,
-// and where its links point. It leaves out .git, and refuses more than 64 MiB or 10,000 files.
+// and where its links point. It leaves out .git.
 func HashPackage(files fs.FS) (string, error) {
 	digest, bytes, count := sha256.New(), int64(0), 0
 	err := fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
@@ -101,8 +120,8 @@ func HashPackage(files fs.FS) (string, error) {
 		if err != nil {
 			return err
 		}
-		if bytes, count = bytes+info.Size(), count+1; bytes > 64<<20 || count > 10_000 {
-			return errors.New("it has more than 64 MiB or 10,000 files")
+		if bytes, count = bytes+info.Size(), count+1; bytes > MaxPackageBytes || count > MaxPackageFiles {
+			return ErrLargePackage
 		}
 		content, err := fs.ReadFile(files, path)
 		writeFields(digest, path, "file", string(content))
@@ -122,6 +141,32 @@ func Packages(in Input) ([]Package, hcl.Diagnostics) {
 	l.read(l.layers...)
 	l.declarePackages()
 	return l.packages, l.takeDiagnostics()
+}
+
+// Powers returns the parts of a package that a repository would need trust for,
+// whichever layer declares it.
+func (p *Program) Powers(pkg Package) []Held {
+	whole := p.compiler
+	whole.mutex.Lock()
+	defer whole.mutex.Unlock()
+	var declarations []*body
+	for _, layer := range whole.layers {
+		if layer.pkg != nil && layer.pkg.Name == pkg.Name && layer.pkg.File == pkg.File {
+			declarations = append(declarations, layer.blocks...)
+		}
+	}
+	confined := func(string) string { return "" } // a package can read nothing but its own folder
+	h := &holder{whole: whole, refuse: confined, holds: map[*body]map[part]string{}}
+	whole.quietly(func() {
+		for _, b := range declarations {
+			h.judge(b)
+		}
+		rest := whole.link(h.keep)
+		for _, b := range declarations {
+			h.judgeReferences(rest, b)
+		}
+	})
+	return h.describe(sha256.New())
 }
 
 func packageKind(p *Program, doc string) *kind {

@@ -62,11 +62,19 @@ func (s scratch) create(ctx context.Context, processes contract.Processes, fixtu
 	} {
 		_, err := git.Run(ctx, processes, s.root, args...)
 		if failed := (*git.Error)(nil); i == 0 && err != nil && !errors.As(err, &failed) {
-			return ctx.Err() // git is not installed
+			return s.checkAlone() // git is not installed
 		}
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkAlone refuses a folder that is no repository but lies in one, which the agent would then work in.
+func (s scratch) checkAlone() error {
+	if found := git.Locate(s.dir); found.GitDir != "" {
+		return fmt.Errorf("the temp folder is inside the repository %s; install git, or set TMPDIR to another", found.Root)
 	}
 	return nil
 }

@@ -129,6 +129,9 @@ func judge(ctx context.Context, e *engine.Engine, test *dsl.Test, turn *turn, fo
 			r.fail("%s: The check %q %v", dsl.Where(check.Range), check.Name, err)
 		}
 	}
+	if len(r.Failures) > 0 && test.JudgesStatus() && turn.outcome.Error != "" {
+		r.fail("%s: The turn's error was: %s", where, turn.outcome.Error)
+	}
 	if len(r.Failures) > 0 && turn.steps < len(test.Replies) {
 		r.fail("%s: Only %d of the %d replies were played.", where, turn.steps, len(test.Replies))
 	}

@@ -1,0 +1,3 @@
+module truncate
+
+go 1.21
