@@ -110,6 +110,8 @@ func (c Call) checkFlags() error {
 	switch mode := c.common("mode"); {
 	case c.Flags.Bool("yolo") && mode != "" && mode != "yolo":
 		return fmt.Errorf("--yolo and --mode %s do not go together", mode)
+	case c.Flags.Bool("worktree") && c.Flags.Bool("continue"):
+		return errors.New("a new worktree has no session to continue; name one with --session, and it goes on in the worktree that it had")
 	case c.Flags.IsSet("max-steps") && c.Flags.Int("max-steps") < 1:
 		return errors.New("--max-steps must be at least 1")
 	case c.Flags.IsSet("budget") && !(c.Flags.Float64("budget") > 0):

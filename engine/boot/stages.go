@@ -85,7 +85,9 @@ func resolveResources(ctx context.Context, c Call) (Call, error) {
 	if err != nil {
 		return c, err
 	}
-	if c.runsSessions() && c.Flags.Bool("worktree") {
+	if left := c.resumedWorktree(); left != "" {
+		c.config.WorkIn = left
+	} else if c.runsSessions() && c.Flags.Bool("worktree") {
 		if c.config.WorkIn, err = c.makeWorktree(ctx); err != nil {
 			return c, Usagef("--worktree: %w", err)
 		}

@@ -4,9 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
+	"indus/engine/file"
 	"indus/engine/process"
+	"indus/engine/transcript"
 	"indus/engine/worktree"
 )
 
@@ -28,4 +32,27 @@ func (c Call) makeWorktree(ctx context.Context) (string, error) {
 		return err
 	})
 	return tree.Workspace().Cwd, nil
+}
+
+// resumedWorktree returns the folder of the session that is being resumed, if that is in a
+// worktree which is still there. Its work then goes on where it is, and not in the user's checkout.
+func (c Call) resumedWorktree() string {
+	id := c.Invocation.Options.Resume
+	if id == "" || !c.runsSessions() {
+		return ""
+	}
+	worktrees := file.Real(worktree.Folder(c.Dirs, c.Workspace)) + string(filepath.Separator)
+	if _, err := os.Stat(worktrees); err != nil {
+		return ""
+	}
+	sessions, _ := transcript.NewStore(c.Dirs).List(transcript.Query{Project: c.Workspace.Project}) // opening it reports a fault
+	for _, session := range sessions {
+		if !strings.HasPrefix(session.ID, id) || !strings.HasPrefix(session.Cwd, worktrees) {
+			continue
+		}
+		if _, err := os.Stat(session.Cwd); err == nil {
+			return session.Cwd
+		}
+	}
+	return ""
 }

@@ -76,6 +76,11 @@ func (t *Tree) Workspace() contract.Workspace {
 	return git.Locate(cwd)
 }
 
+// Folder is where the worktrees of a workspace's project are made.
+func Folder(dirs contract.Dirs, workspace contract.Workspace) string {
+	return filepath.Join(dirs.Data, "worktrees", git.FolderName(workspace.Project))
+}
+
 func locate(processes contract.Processes, dirs contract.Dirs, workspace contract.Workspace, name string) (*Tree, error) {
 	if workspace.GitDir == "" {
 		return nil, fmt.Errorf("a worktree needs a git repository, and %s is not in one", workspace.Cwd)
@@ -85,7 +90,7 @@ func locate(processes contract.Processes, dirs contract.Dirs, workspace contract
 		name = git.Slug(name)
 	}
 	return &Tree{
-		Path:      file.Real(filepath.Join(dirs.Data, "worktrees", git.FolderName(workspace.Project), name)),
+		Path:      file.Real(filepath.Join(Folder(dirs, workspace), name)),
 		Branch:    "indus/" + name,
 		processes: processes,
 		origin:    workspace,
