@@ -113,6 +113,32 @@ func undoStacks(entries []contract.Entry) (standing, undone []contract.Entry) {
 	return standing, undone
 }
 
+const lostChanges = "a turn was cut short before its changes could be recorded"
+
+// unrecorded reports whether, since the last checkpoint, a turn was killed: it edited a file
+// and made no checkpoint, or a call of its has no result.
+func unrecorded(entries []contract.Entry) bool {
+	var open int
+	for _, entry := range slices.Backward(entries) {
+		if entry.Checkpoint != nil {
+			break
+		}
+		if entry.Message == nil {
+			continue
+		}
+		open += len(entry.Message.Calls())
+		for _, part := range entry.Message.Parts {
+			if part.Result == nil {
+				continue
+			}
+			if open--; part.Result.OK && part.Result.Diff != "" {
+				return true
+			}
+		}
+	}
+	return open > 0
+}
+
 func (s *Session) undo(context.Context, contract.None) (contract.Reversal, error) {
 	return s.reverse(false)
 }
@@ -125,13 +151,16 @@ func (s *Session) reverse(redo bool) (contract.Reversal, error) {
 	return exclusively(s, func(ctx context.Context, c *conversation) (contract.Reversal, error) {
 		store := c.snapshots(c.setup.Load())
 		stack, undone := undoStacks(c.log.Entries())
+		lost := !redo && unrecorded(c.log.Entries())
 		verb, prompt, apply := "undo", "undone", store.Undo
 		if redo {
 			stack, verb, prompt, apply = undone, "redo", "redone", store.Redo
 		}
 		if len(stack) == 0 {
 			var caveat string
-			if c.workspace.GitDir == "" && !redo {
+			if lost {
+				caveat = "; " + lostChanges
+			} else if c.workspace.GitDir == "" && !redo {
 				caveat = "; outside a git repository, undo covers only what the file tools changed"
 			}
 			return contract.Reversal{}, marked{fmt.Errorf("there is nothing to %s%s", verb, caveat), contract.ErrNotFound}
@@ -142,6 +171,9 @@ func (s *Session) reverse(redo bool) (contract.Reversal, error) {
 			return reversal, err
 		}
 		reversal.Checkpoint, reversal.Redo = top.ID, redo
+		if lost {
+			reversal.Notes = append(reversal.Notes, lostChanges+"; this took back an earlier turn, which redo restores")
+		}
 		err = c.log.Append(contract.Entry{Reversal: &reversal})
 		if len(reversal.Restored) > 0 {
 			err = errors.Join(err, c.tell(c.prompt(prompt, strings.Join(reversal.Restored, "\n"))))
