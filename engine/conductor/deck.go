@@ -36,7 +36,7 @@ type deck struct {
 
 // declaredTools returns those of the agent's tools that are blocks and apply here.
 func (c *conversation) declaredTools(s *setup) ([]*tool, error) {
-	if err := c.checkNarrowing(s.Program); err != nil {
+	if err := c.checkNarrowing(s.Runtime); err != nil {
 		return nil, err
 	}
 	standIn := s.Program.Tools.Get(s.model.EditTool)
@@ -97,9 +97,15 @@ func (c *conversation) wants(program *dsl.Program, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return mentions(wanted, name) })
 }
 
-func (c *conversation) checkNarrowing(program *dsl.Program) error {
+func (c *conversation) checkNarrowing(runtime *Runtime) error {
+	program := runtime.Program
 	for _, name := range c.session.options.Tools {
 		known := slices.Concat(program.Tools.Names(), program.Decks.Names(), program.MCPs.Names())
+		for _, server := range runtime.servers() {
+			if !slices.Contains(known, server.Name) && program.LSPs.Get(server.Name) == nil {
+				known = append(known, server.Name) // one that a flag or an editor gave
+			}
+		}
 		served := strings.Contains(name, "__") // its server has not listed its tools yet
 		if !served && !mentions(known, name) {
 			return unknown("tool", name, known)

@@ -24,7 +24,10 @@ func (s *server) Offers(context.Context, bool) []contract.Offer {
 }
 
 func (s *server) Review(context.Context, []string) string { return "" }
-func (s *server) Status() []contract.ServerStatus         { return nil }
+
+func (s *server) Status() []contract.ServerStatus {
+	return []contract.ServerStatus{{Name: "server", State: "ready"}}
+}
 
 func (s *server) Close() error {
 	s.closed = true
@@ -117,4 +120,12 @@ func TestAReloadStopsServersThatNoSessionUses(t *testing.T) {
 	for i, want := range []bool{true, true, false} {
 		equal(t, fmt.Sprint("whether server ", i, " was stopped"), (*started)[i].closed, want)
 	}
+}
+
+func TestToolsCanBeNarrowedToAServerThatNoBlockDeclares(t *testing.T) {
+	r := newRig(t, `agent "main" { tools = ["*"] }`, say("Done."))
+	r.serving()
+	r.open(contract.SessionOptions{Tools: []string{"server"}}).submit("go", contract.StatusDone)
+	equal(t, "the number of tools", len(r.sent(0).Tools), 1)
+	equal(t, "the tool", r.sent(0).Tools[0].Name, "served")
 }
