@@ -2,6 +2,8 @@
 package builtin
 
 import (
+	"slices"
+
 	"indus/builtin/providers/anthropic"
 	"indus/builtin/providers/bridge"
 	"indus/builtin/providers/gemini"
@@ -31,9 +33,11 @@ import (
 	"indus/builtin/verbs/doctor"
 	"indus/builtin/verbs/explain"
 	"indus/builtin/verbs/format"
+	"indus/builtin/verbs/packages"
 	"indus/builtin/verbs/sessions"
 	"indus/builtin/verbs/signin"
 	"indus/builtin/verbs/starter"
+	"indus/builtin/verbs/test"
 	"indus/builtin/verbs/trust"
 	"indus/builtin/verbs/undo"
 	"indus/engine/boot"
@@ -42,7 +46,7 @@ import (
 
 // Kit returns every primitive. The caller may add to it.
 func Kit() boot.Kit {
-	kit := boot.Kit{
+	return boot.Kit{
 		Registry: contract.Registry{
 			Providers: map[string]func(contract.Endpoint) contract.Provider{
 				"anthropic":        anthropic.New,
@@ -88,13 +92,11 @@ func Kit() boot.Kit {
 		Keys:     console.Keys(),
 		Verbs:    verbs(),
 	}
-	wireTeams(&kit)
-	return kit
 }
 
 // verbs are in the order that the help shows.
 func verbs() []boot.Verb {
-	return []boot.Verb{
+	return slices.Concat([]boot.Verb{
 		demo.Verb(),
 		signin.In(),
 		signin.Out(),
@@ -102,9 +104,11 @@ func verbs() []boot.Verb {
 		check.Verb(),
 		format.Verb(),
 		explain.Verb(),
+		test.Verb(),
 		check.Config(),
 		trust.Verb(),
 		doctor.Verb(doctor.Notes("office", sources.Survey)),
+	}, packages.Verbs(), []boot.Verb{
 		oneshot.RunVerb(),
 		sessions.Verb(),
 		sessions.Export(),
@@ -117,5 +121,5 @@ func verbs() []boot.Verb {
 		sources.DisconnectVerb(),
 		sources.HookVerb(),
 		completion.Verb(),
-	}
+	})
 }
