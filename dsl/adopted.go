@@ -3,6 +3,7 @@ package dsl
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -154,6 +155,10 @@ func (a adopter) skill(path, relative string) {
 	}
 	f, markdown, ok := a.markdown(path)
 	if !ok {
+		return
+	}
+	if markdown.Description() == "" {
+		a.skip(wholeFile(f.name), "This skill", errors.New("it is empty"))
 		return
 	}
 	name := cmp.Or(markdown.Word("name"), filepath.Base(filepath.Dir(path)))

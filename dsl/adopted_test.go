@@ -96,6 +96,7 @@ func TestABrokenFileOfAnotherAgentIsOnlyAWarning(t *testing.T) {
 		{".claude/agents/a.md", "---\nname: locked\n---\nMine.", "its name belongs to the block at"},
 		{".claude/commands/c.md", "---\ndescription: x\nText.", "no closing"},
 		{".claude/skills/s/SKILL.md", "\x00\x01", "not text"},
+		{".claude/skills/s/SKILL.md", "\n", "it is empty"},
 		{"AGENTS.md", strings.Repeat("long ", 300_000), "limit of 1 MiB"},
 	} {
 		p := world{"bundled/a.hcl": base, "system/a.hcl": `agent "locked" { final = true }`, "repo/" + c.name: c.content}.load(t)

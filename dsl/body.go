@@ -118,6 +118,10 @@ func newAttribute(f *file, name string, field *field, expr hclsyntax.Expression,
 	if _, ok := a.constant(); ok {
 		return a
 	}
+	if name, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok { // most others are, and a walk costs
+		a.uses = []hcl.Traversal{name.Traversal}
+		return a
+	}
 	a.uses = hclsyntax.Variables(expr)
 	visit(expr, func(call *hclsyntax.FunctionCallExpr) { a.calls = append(a.calls, call) })
 	return a

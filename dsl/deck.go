@@ -18,6 +18,13 @@ func (k *Deck) fields() []field {
 	}
 }
 
+// finish keeps a deck from taking the place of "*" or of a server's tool in an earlier layer's list.
+func (k *Deck) finish(d *decoder) {
+	if !validToolName(k.Name) || strings.HasPrefix(k.Name, "mcp__") {
+		d.errorf(k.Range, "Invalid name", `A deck's name has only letters, digits, "_" and "-", and does not begin with "mcp__".`)
+	}
+}
+
 // everyTool stands in a list for all tools and MCP servers.
 const everyTool = "*"
 

@@ -75,7 +75,7 @@ func (l *loader) declareBlock(f *file, block *hclsyntax.Block, s *schema) *body 
 		b.blocks = append(b.blocks, inner)
 	}
 
-	given := slices.DeleteFunc(s.alternatives(), func(name string) bool { return !b.has(name) })
+	given := slices.DeleteFunc(slices.Clone(s.alternatives), func(name string) bool { return !b.has(name) })
 	if len(given) > 1 {
 		place, _ := b.placeOf(given[1])
 		l.errorf(place, "Conflicting attributes", "Set either %s or %s in %s, not both.", given[0], given[1], b.address())

@@ -122,7 +122,7 @@ func (d *decoder) lacks(names ...string) {
 // needsAlternative reports a block that has none of its exclusive fields.
 func (d *decoder) needsAlternative() {
 	given := func(name string) bool { return d.body.has(name) && !d.body.attributes[name].isNull() }
-	if names := d.body.schema.alternatives(); !slices.ContainsFunc(names, given) {
+	if names := d.body.schema.alternatives; !slices.ContainsFunc(names, given) {
 		d.lacks(names...)
 	}
 }

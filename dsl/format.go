@@ -40,7 +40,7 @@ func reformat(saved []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	formatted := hclwrite.Format(endLine(bytes.Clone(clean)))
+	formatted := hclwrite.Format(mendHeredocs(bytes.Clone(clean)))
 	if !bytes.HasSuffix(clean, []byte("\n")) {
 		formatted = bytes.TrimSuffix(formatted, []byte("\n"))
 	}

@@ -135,7 +135,7 @@ func (l *loader) addFolder(to *layer, m mount, dir string) {
 
 // isConfig leaves out hidden files, which is what editors' lock files and macOS's "._" files are.
 func isConfig(entry fs.DirEntry) bool {
-	return !entry.IsDir() && filepath.Ext(entry.Name()) == ".hcl" && !strings.HasPrefix(entry.Name(), ".")
+	return !entry.IsDir() && strings.EqualFold(filepath.Ext(entry.Name()), ".hcl") && !strings.HasPrefix(entry.Name(), ".")
 }
 
 func (l *loader) addIfThere(to *layer, path string) {

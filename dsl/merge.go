@@ -115,7 +115,7 @@ func overlay(under, over *body) *body {
 	b.last, b.faulty = over.file, b.faulty || over.faulty
 
 	cleared := map[string]bool{}
-	if alternatives := over.schema.alternatives(); slices.ContainsFunc(alternatives, over.has) {
+	if alternatives := over.schema.alternatives; slices.ContainsFunc(alternatives, over.has) {
 		for _, name := range alternatives {
 			cleared[name] = !over.has(name)
 		}

@@ -118,7 +118,10 @@ func (m mount) readRaw(path string) ([]byte, error) {
 
 func cleanText(data []byte) ([]byte, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), err
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
+	}
+	return data, err
 }
 
 // within reports whether path is dir or lies below it.

@@ -2,7 +2,9 @@ package dsl
 
 import (
 	"bytes"
+	"regexp"
 	"runtime"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -42,15 +44,21 @@ func (f *file) parse() (*hclsyntax.Body, hcl.Diagnostics) {
 	if err != nil {
 		return nil, hcl.Diagnostics{errorAt(wholeFile(f.name), "Unreadable file", "This file cannot be read: %s.", err)}
 	}
-	f.source = endLine(source)
+	f.source = mendHeredocs(source)
 	if f.layer.kind == Bundled {
 		return parseSyntax(f.source, f.name)
 	}
 	return parseWithinLimits(f.source, f.name)
 }
 
-// endLine adds the final newline that a heredoc at the end of a file needs.
-func endLine(source []byte) []byte {
+var paddedHeredoc = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(<<-?[\w-]+)[ \t]+\n`) })
+
+// mendHeredocs sees to two things that nobody can see, and that HCL refuses:
+// blanks after a heredoc's opening, and no newline after its end.
+func mendHeredocs(source []byte) []byte {
+	if bytes.Contains(source, []byte(" \n")) || bytes.Contains(source, []byte("\t\n")) {
+		source = paddedHeredoc().ReplaceAll(source, []byte("$1\n"))
+	}
 	if bytes.HasSuffix(source, []byte("\n")) {
 		return source
 	}

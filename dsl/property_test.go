@@ -187,3 +187,8 @@ func TestNoMutationOfAConfigurationGetsPastTrust(t *testing.T) {
 		checkStranger(t, in, bytes.Join(source, nil))
 	}
 }
+
+func TestBlanksAfterAHeredocsMarkersAndOldLineEndsAreRead(t *testing.T) {
+	p := world{"user/A.HCL": "section \"s\" {\r  text = <<-EOT \r    Hello.\r  EOT \r}"}.load(t)
+	want(t, textOf(t, p.Sections.Get("s").Text, Scope{}), "Hello.\n")
+}

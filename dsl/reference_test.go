@@ -57,7 +57,7 @@ func writeBlock(t *testing.T, out *strings.Builder, path string, s *schema, comm
 		return slices.ContainsFunc(common, func(c field) bool { return c.name == f.name })
 	})
 	writeTable(t, out, own)
-	if names := s.alternatives(); len(names) > 1 {
+	if names := s.alternatives; len(names) > 1 {
 		fmt.Fprintf(out, "\nSetting one of %s clears the others.\n", alternatives(names, "`"))
 	}
 	for _, f := range own {

@@ -80,8 +80,9 @@ func (f field) alone() field {
 
 // schema is what a block may hold.
 type schema struct {
-	form   form
-	fields []field
+	form         form
+	fields       []field
+	alternatives []string // the names of the exclusive fields
 }
 
 func newSchema(blank definition, form form, top bool) *schema {
@@ -94,7 +95,9 @@ func newSchema(blank definition, form form, top bool) *schema {
 			f.nest.schema = newSchema(f.nest.blank(), f.nest.form, false)
 		}
 	}
-	return &schema{form: form, fields: fields}
+	s := &schema{form: form, fields: fields}
+	s.alternatives = s.names(func(f field) bool { return f.exclusive })
+	return s
 }
 
 // fieldsOf returns a definition's own fields, after the description that all named blocks take.
@@ -139,10 +142,6 @@ func (s *schema) names(keep func(field) bool) []string {
 		}
 	}
 	return names
-}
-
-func (s *schema) alternatives() []string {
-	return s.names(func(f field) bool { return f.exclusive })
 }
 
 func isBlock(f field) bool  { return f.nest != nil }
