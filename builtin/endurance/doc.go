@@ -1,3 +1,3 @@
-// Package endurance holds only tests: those that put the whole of indus, as a
-// real process, through many kills or through a very long turn.
+// Package endurance holds only tests: those that put the whole of indus through
+// many kills, a very long turn, or a soak with a random model.
 package endurance

@@ -38,6 +38,7 @@ type rig struct {
 	t          *testing.T
 	home, work string
 	window     int
+	server     *httptest.Server
 
 	mutex     sync.Mutex
 	play      func(step int, request chat) reply
@@ -52,15 +53,15 @@ type (
 
 func newRig(t *testing.T, window int, play func(step int, request chat) reply) *rig {
 	r := &rig{t: t, home: t.TempDir(), work: t.TempDir(), window: window, play: play}
-	server := httptest.NewServer(r)
-	t.Cleanup(server.Close)
+	r.server = httptest.NewServer(r)
+	t.Cleanup(r.server.Close)
 	config := fmt.Sprintf(`
 settings { model = "mock/small" }
 provider "mock" {
   api      = "openai"
   base_url = "%s/v1"
   model "small" { context = %d }
-}`, server.URL, window)
+}`, r.server.URL, window)
 	if err := os.WriteFile(filepath.Join(r.home, "indus.hcl"), []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}
