@@ -85,8 +85,12 @@ func TestTheCursorMovesByWrappedRows(t *testing.T) {
 	if len(rows) != 2 || rows[1].String() != "third" || cursor.X != 3 || cursor.Y != 1 {
 		t.Errorf("the view is %v with the cursor at %v", rows, cursor)
 	}
-	if !e.MoveRow(-1) || !e.MoveRow(-1) || e.MoveRow(-1) || marked(e) != "fir|st second third" {
-		t.Errorf("got %q", marked(e))
+	moves := 0
+	for e.MoveRow(-1) {
+		moves++
+	}
+	if moves != 2 || marked(e) != "fir|st second third" {
+		t.Errorf("got %q in %d moves", marked(e), moves)
 	}
 }
 
