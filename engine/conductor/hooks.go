@@ -128,11 +128,28 @@ func (c *conversation) runHook(ctx context.Context, s *setup, hook *dsl.Hook, ev
 	if err := json.Unmarshal(stdout, &answer); err != nil {
 		return hookAnswer{}, fmt.Errorf("its output is not the JSON expected: %w", err)
 	}
+	if reason, refuses := refusal(stdout); refuses {
+		return hookAnswer{}, &blocked{hook.Name, s.Redactor.Known(reason)}
+	}
 	if string(answer.Args) == "null" {
 		answer.Args = nil
 	}
 	answer.Context = s.Redactor.Known(answer.Context)
 	return answer, nil
+}
+
+// refusal reads the ways in which a hook that was written for Claude Code says no,
+// so that a guard which is brought over does not quietly let everything through.
+func refusal(stdout []byte) (reason string, refuses bool) {
+	var said struct {
+		Decision, Reason, StopReason string
+		Continue                     *bool
+		HookSpecificOutput           struct{ PermissionDecision, PermissionDecisionReason string }
+	}
+	_ = json.Unmarshal(stdout, &said) // a field of another type stays empty
+	specific := said.HookSpecificOutput
+	refuses = slices.Contains([]string{"block", "deny", "ask"}, cmp.Or(specific.PermissionDecision, said.Decision))
+	return cmp.Or(specific.PermissionDecisionReason, said.Reason, said.StopReason), refuses || said.Continue != nil && !*said.Continue
 }
 
 // hookEvents returns a call's event, once for each path that it touches.
