@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -127,7 +128,10 @@ func (c *conversation) servedTools(ctx context.Context, s *setup, wait bool) ([]
 	var tools []*tool
 	for _, kind := range slices.Sorted(maps.Keys(s.Services)) {
 		for _, offer := range s.Services[kind].Offers(ctx, wait) {
-			listed := s.agent.AllTools || slices.Contains(s.agent.Tools, offer.Server)
+			listed := s.agent.AllTools || slices.ContainsFunc(s.agent.Tools, func(name string) bool {
+				matched, _ := path.Match(name, offer.Spec.Name)
+				return matched || name == offer.Server
+			})
 			if !listed || !c.wants(s.Program, offer.Spec.Name, offer.Server) {
 				continue
 			}
