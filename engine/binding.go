@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"indus/dsl"
@@ -17,29 +18,22 @@ import (
 )
 
 // binding is one Program with all that runs for it. A reload makes another, and
-// the old one's servers stop when its last session lets go. Its children, such as
-// a background job, live on until their own session or the engine ends.
+// the old one is closed when its last session lets go. Children are the engine's,
+// so a background job lives on until its own session ends.
 type binding struct {
 	*conductor.Runtime
-	supervisor  *process.Supervisor
-	debugLog    io.Closer
-	users       int // guarded by the engine's lock
-	stopServers func() error
+	users int // guarded by the engine's lock
+	close func() error
 }
 
 func (e *Engine) bind(program *dsl.Program) *binding {
-	config := e.config
-	keyVariables := []string{"INDUS_TOKEN"} // with it, a command could answer its own questions
-	for _, provider := range program.Providers.All() {
-		keyVariables = append(keyVariables, provider.KeyEnv...)
-	}
-	var catalog *models.Catalog
-	supervisor := process.New(process.Options{Dirs: config.Dirs, HideEnv: keyVariables, Secrets: func() []string { return catalog.Secrets() }})
-	catalog = newCatalog(program, config, e.workspace, supervisor)
+	config, supervisor := e.config, e.supervisor
+	catalog := newCatalog(program, config, e.workspace, supervisor)
+	e.secrets.add(catalog, program)
 	scope := dsl.Scope{Workspace: WorkspaceFacts(e.workspace)}
 	scope.Credential = catalog.Credential
 
-	b := &binding{supervisor: supervisor}
+	b := &binding{}
 	b.Runtime = &conductor.Runtime{
 		Program:    program,
 		Registry:   config.Registry,
@@ -55,7 +49,8 @@ func (e *Engine) bind(program *dsl.Program) *binding {
 		Reload:     e.reload,
 		Release:    func() { e.release(b) },
 	}
-	b.Log, b.debugLog = insight.DebugLog(config.Dirs, b.Redactor)
+	var debugLog io.Closer
+	b.Log, debugLog = insight.DebugLog(config.Dirs, b.Redactor)
 	settings := program.Settings.Insight
 	b.Tracer = insight.New(settings, func() (map[string]string, error) { return settings.Headers.Map(scope) }, b.Redactor)
 	for kind, start := range config.Registry.Services {
@@ -64,12 +59,13 @@ func (e *Engine) bind(program *dsl.Program) *binding {
 			Scope: scope, Processes: supervisor, Version: config.Version,
 		})
 	}
-	b.stopServers = sync.OnceValue(func() error {
+	b.close = sync.OnceValue(func() error {
 		var err error
 		for _, service := range b.Services {
 			err = errors.Join(err, service.Close())
 		}
-		return err
+		defer e.secrets.remove(catalog)
+		return errors.Join(err, b.Tracer.Close(), debugLog.Close())
 	})
 	return b
 }
@@ -98,15 +94,15 @@ func (e *Engine) release(b *binding) {
 	b.users--
 	retired := b.users == 0 && b != e.current
 	e.mu.Unlock()
-	if retired {
-		_ = b.stopServers() // close reports it
+	if !retired {
+		return
 	}
-}
-
-func (b *binding) close() error {
-	err := errors.Join(b.stopServers(), b.Tracer.Close())
-	b.supervisor.Close()
-	return errors.Join(err, b.debugLog.Close())
+	// One that fails to close is kept, for Close to report.
+	if b.close() == nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.bindings = slices.DeleteFunc(e.bindings, func(other *binding) bool { return other == b })
+	}
 }
 
 // WorkspaceFacts describes a workspace to the late attributes that are evaluated outside a session.

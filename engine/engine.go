@@ -18,15 +18,18 @@ import (
 	"indus/engine/models"
 	"indus/engine/policy"
 	"indus/engine/presence"
+	"indus/engine/process"
 	"indus/engine/transcript"
 )
 
 // Engine opens sessions in one workspace. They share its servers.
 type Engine struct {
-	config    Config
-	origin    contract.Workspace
-	workspace contract.Workspace
-	store     *transcript.Store
+	config     Config
+	origin     contract.Workspace
+	workspace  contract.Workspace
+	store      *transcript.Store
+	supervisor *process.Supervisor
+	secrets    secrets
 
 	mu       sync.Mutex
 	current  *binding
@@ -54,6 +57,7 @@ func Bind(program *dsl.Program, config Config) (*Engine, error) {
 	if config.WorkIn != "" {
 		e.workspace = git.Locate(config.WorkIn)
 	}
+	e.supervisor = process.New(process.Options{Dirs: config.Dirs, HideEnv: e.secrets.variables, Secrets: e.secrets.values})
 	e.current = e.bind(program)
 	e.bindings = []*binding{e.current}
 	return e, nil
@@ -72,7 +76,7 @@ func (e *Engine) Program() *dsl.Program { return e.runtime().Program }
 func (e *Engine) Models() *models.Catalog { return e.runtime().Models }
 
 // Processes returns the supervisor of the engine's children.
-func (e *Engine) Processes() contract.Processes { return e.runtime().Processes }
+func (e *Engine) Processes() contract.Processes { return e.supervisor }
 
 // Redact removes the secrets that the engine knows from text.
 func (e *Engine) Redact(text string) string { return e.runtime().Redactor.Redact(text) }
@@ -153,6 +157,7 @@ func (e *Engine) Close() error {
 	for _, binding := range bindings {
 		failures = append(failures, binding.close())
 	}
+	failures = append(failures, e.supervisor.Close())
 	return errors.Join(failures...)
 }
 

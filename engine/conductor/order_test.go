@@ -4,10 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 
+	"indus/dsl"
 	"indus/engine"
 	"indus/engine/contract"
 )
@@ -19,7 +22,7 @@ type server struct {
 }
 
 func (s *server) Offers(context.Context, bool) []contract.Offer {
-	spec := contract.ToolSpec{Name: "served", Schema: json.RawMessage(`{}`)}
+	spec := contract.ToolSpec{Name: "mcp__server__edit", Schema: json.RawMessage(`{}`)}
 	return []contract.Offer{{Spec: spec, Server: "server", Effect: "network", Tool: s.rig}}
 }
 
@@ -71,7 +74,7 @@ func TestTheTaskListIsUsedInTheOrderOfTheCalls(t *testing.T) {
 
 func TestAServersToolThatMayWriteRunsAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, `agent "main" { tools = ["*"] }`, say("", call("served", `{"text":"first"}`), call("served", `{"text":"second"}`)), say("Done."))
+		r := newRig(t, `agent "main" { tools = ["*"] }`, say("", call("mcp__server__edit", `{"text":"first"}`), call("mcp__server__edit", `{"text":"second"}`)), say("Done."))
 		r.serving()
 		var mu sync.Mutex
 		var order string
@@ -127,5 +130,32 @@ func TestToolsCanBeNarrowedToAServerThatNoBlockDeclares(t *testing.T) {
 	r.serving()
 	r.open(contract.SessionOptions{Tools: []string{"server"}}).submit("go", contract.StatusDone)
 	equal(t, "the number of tools", len(r.sent(0).Tools), 1)
-	equal(t, "the tool", r.sent(0).Tools[0].Name, "served")
+	equal(t, "the tool", r.sent(0).Tools[0].Name, "mcp__server__edit")
+}
+
+func TestAnAgentMayListSomeOfAServersTools(t *testing.T) {
+	for name, want := range map[string]int{"mcp__server__edit": 1, "mcp__server__e*": 1, "mcp__server__list": 0} {
+		r := newRig(t, fmt.Sprintf("mcp \"server\" { run = [\"x\"] }\nagent \"main\" { tools = [%q] }", name), say("Done."))
+		r.serving()
+		r.open(contract.SessionOptions{}).submit("go", contract.StatusDone)
+		equal(t, "the number of tools for "+name, len(r.sent(0).Tools), want)
+	}
+}
+
+func TestChildrenInheritNoKeyThatAReloadNames(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a POSIX shell")
+	}
+	t.Setenv("LATE_KEY", "k")
+	r := newRig(t, "")
+	c := r.open(contract.SessionOptions{})
+	processes := r.engine.Processes()
+	r.configure(`provider "fake" { key_env = ["LATE_KEY"] }`)
+	do(c, contract.Reload, contract.None{})
+
+	var printed strings.Builder
+	if _, err := processes.Run(t.Context(), contract.Launch{Line: dsl.Line{Script: `echo "[$LATE_KEY]"`}, Stdout: &printed}); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "what the child saw", printed.String(), "[]\n")
 }

@@ -56,13 +56,16 @@ func (s *Supervisor) command(launch contract.Launch) (*exec.Cmd, error) {
 }
 
 func (s *Supervisor) withoutKeys(environment []string) []string {
-	var secrets []string
+	var names, secrets []string
+	if s.options.HideEnv != nil {
+		names = s.options.HideEnv()
+	}
 	if s.options.Secrets != nil {
 		secrets = s.options.Secrets()
 	}
 	return slices.DeleteFunc(environment, func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
-		return slices.Contains(s.options.HideEnv, name) || slices.Contains(secrets, strings.TrimSpace(value))
+		return slices.Contains(names, name) || slices.Contains(secrets, strings.TrimSpace(value))
 	})
 }
 

@@ -22,8 +22,8 @@ import (
 type Options struct {
 	Dirs contract.Dirs
 	// Unless a Launch has KeepKeys, its program inherits no variable that is named
-	// in HideEnv, nor one whose value is among the Secrets, which may be nil.
-	HideEnv []string
+	// by HideEnv, nor one whose value is among the Secrets. Either may be nil.
+	HideEnv func() []string
 	Secrets func() []string
 }
 

@@ -45,7 +45,10 @@ func newSite(t testing.TB, level dsl.Sandbox) site {
 	if err != nil {
 		t.Fatal(err)
 	}
-	supervisor := New(Options{HideEnv: []string{"TEST_PROVIDER_KEY"}, Secrets: func() []string { return []string{"sk-custom"} }})
+	supervisor := New(Options{
+		HideEnv: func() []string { return []string{"TEST_PROVIDER_KEY"} },
+		Secrets: func() []string { return []string{"sk-custom"} },
+	})
 	t.Cleanup(func() { supervisor.Close() })
 	return site{supervisor, contract.Sandbox{Level: level, Workspace: contract.Workspace{Root: root, Cwd: root}}}
 }
