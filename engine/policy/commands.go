@@ -6,28 +6,6 @@ import (
 	"strings"
 )
 
-// commandPattern is the words of a pattern such as "git push *". A "*" alone
-// stands for any number of words, and inside a word for any text. One that ends
-// the pattern also takes the words that follow.
-type commandPattern []string
-
-type commandPatterns []commandPattern
-
-func compileCommands(sources []string) commandPatterns {
-	var patterns commandPatterns
-	for _, source := range sources {
-		pattern := strings.Fields(source)
-		if len(pattern) == 0 {
-			continue
-		}
-		if last := pattern[len(pattern)-1]; last != "*" && strings.HasSuffix(last, "*") {
-			pattern = append(pattern, "*")
-		}
-		patterns = append(patterns, pattern)
-	}
-	return patterns
-}
-
 // narrowly reports whether the words are certainly what a pattern says, word for word.
 func (patterns commandPatterns) narrowly(words []word) bool {
 	return len(words) > 0 && slices.ContainsFunc(patterns, func(pattern commandPattern) bool {
@@ -39,12 +17,18 @@ func (patterns commandPatterns) narrowly(words []word) bool {
 // program is in, and whatever options they add or reorder. With doubt, a word
 // that cannot be read is taken to be anything.
 func (patterns commandPatterns) broadly(words []word, doubt bool) bool {
-	words = withoutAssignments(words)
+	all, words := words, withoutAssignments(words)
 	if len(words) == 0 {
 		return false
 	}
+	assignments := all[:len(all)-len(words)]
 	anyOption := doubt && slices.ContainsFunc(words, word.unknown)
 	return slices.ContainsFunc(patterns, func(pattern commandPattern) bool {
+		for ; len(pattern) > 1 && isAssignment(pattern[0]); pattern = pattern[1:] {
+			if !slices.ContainsFunc(assignments, func(w word) bool { return wildcard(pattern[0], w.text) }) {
+				return false
+			}
+		}
 		plain := commandPattern{path.Base(pattern[0])}
 		for _, part := range pattern[1:] {
 			if !isOption(part) {

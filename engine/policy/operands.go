@@ -21,6 +21,9 @@ func (r *reader) operands(program string, argv []word) (files []touch, hosts []h
 		if changes(program, args, i) {
 			effect = dsl.Write
 		}
+		if leavesOut(arg) || i > 0 && leavesOut(args[i-1]) && takesValue(args[i-1].text) {
+			continue
+		}
 		if _, value, ok := strings.Cut(arg.text, "="); ok && (isOption(arg.text) || program == "dd") {
 			arg.text = value
 		}
@@ -29,13 +32,23 @@ func (r *reader) operands(program string, argv []word) (files []touch, hosts []h
 		case strings.Contains(arg.text, "://"):
 			hosts = append(hosts, hostOf(arg.text))
 		default:
+			if named, ok := hostIn(program, arg.text); ok {
+				hosts = append(hosts, named)
+			}
+			whole := program == "rm" || program == "mv" && i < len(args)-1 || program == "git" && args[0].text == "rm"
 			arg.text = strings.TrimPrefix(arg.text, "@") // as curl and compilers name a file
 			for _, path := range r.paths(arg) {
-				files = append(files, touch{written: filepath.Clean(path), real: file.Real(path), effect: effect})
+				files = append(files, touch{written: filepath.Clean(path), real: file.Real(path), effect: effect, whole: whole})
 			}
 		}
 	}
 	return files, hosts
+}
+
+// leavesOut reports whether an option names files that are not to be touched.
+func leavesOut(option word) bool {
+	name, _, _ := strings.Cut(option.text, "=")
+	return name == "--exclude" || name == "--exclude-dir"
 }
 
 // changes reports whether a well-known program writes to the file at args[i].
@@ -50,7 +63,7 @@ func changes(program string, args []word, i int) bool {
 	case "sed", "perl":
 		return hasOption(args, "-i") || hasOption(args, "--in-place")
 	case "git":
-		return i > 0 && slices.Contains([]string{"rm", "mv", "restore"}, args[0].text)
+		return i > 0 && is("rm", "mv", "restore")(args[0]) || args[0].text == "checkout" && slices.ContainsFunc(args[:i], is("--"))
 	}
 	return false
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -108,6 +109,17 @@ func (patterns pathPatterns) match(path string) bool {
 		}
 	}
 	return matched
+}
+
+// lieUnder reports whether a file or folder that a pattern is anchored at is there, inside dir.
+func (patterns pathPatterns) lieUnder(dir string) bool {
+	return slices.ContainsFunc(patterns, func(p pathPattern) bool {
+		if p.anyDepth || p.negated || !within(dir, p.dir) {
+			return false
+		}
+		_, err := os.Lstat(p.dir)
+		return err == nil
+	})
 }
 
 func (p pathPattern) match(path string) bool {

@@ -73,11 +73,17 @@ func (p *Policy) Judge(call Call) Verdict {
 	trial := p.open(call)
 	verdict := Verdict{Decision: dsl.Allow}
 	var levels []dsl.Sandbox
-	for _, each := range trial.subjects() {
+	subjects := trial.subjects()
+	led := slices.ContainsFunc(subjects, func(s subject) bool { return s.runs() && !s.filter })
+	for _, each := range subjects {
 		found := trial.judge(each)
-		if each.kind == ofCommand && !each.passive || each.kind == ofCall {
-			levels = append(levels, trial.sandbox(found))
-			found = trial.widen(found, each)
+		if each.runs() {
+			level := trial.sandbox(found, each)
+			if led && each.filter && level == dsl.SandboxWorkspace {
+				level = dsl.SandboxNetwork // of no use to it, so "| tail" need not cost the others theirs
+			}
+			levels = append(levels, level)
+			found = trial.widen(found, each, level)
 		}
 		verdict = verdict.join(found)
 	}

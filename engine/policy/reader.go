@@ -181,6 +181,7 @@ func (r *reader) command(words []word) {
 	// A variable or a program of the same name could change what the wrapper does.
 	standard := slices.Contains([]string{program, "/bin/" + program, "/usr/bin/" + program}, words[0].text)
 	r.subjects[index].passive = transparent && standard
+	r.subjects[index].filter = standard && is("head", "tail", "grep", "wc", "echo")(word{text: program})
 }
 
 func (r *reader) redirect(redirect *syntax.Redirect) {

@@ -21,9 +21,9 @@ type rule struct {
 func compile(block *dsl.Rule, places *places) *rule {
 	anchor := anchor{base: file.Real(cmp.Or(block.Base, places.root)), root: places.root, home: places.home}
 	broad := block.Decision != dsl.Allow
-	r := &rule{Rule: block, commands: compileCommands(block.Commands), paths: anchor.compile(block.Paths, broad)}
+	r := &rule{Rule: block, commands: compileCommands(block.Commands, places, broad), paths: anchor.compile(block.Paths, broad)}
 	if len(block.Commands) > 0 {
-		r.exceptCommands = compileCommands(block.Except)
+		r.exceptCommands = compileCommands(block.Except, places, !broad)
 	}
 	if len(block.Paths) > 0 {
 		r.exceptPaths = anchor.compile(block.Except, !broad)
@@ -32,7 +32,7 @@ func compile(block *dsl.Rule, places *places) *rule {
 }
 
 func (r *rule) concerns(call Call) bool {
-	return len(r.Tools) == 0 || slices.Contains(r.Tools, call.Tool) || slices.Contains(r.Tools, call.Server)
+	return len(r.Tools) == 0 || slices.ContainsFunc(r.Tools, func(name string) bool { return name == call.Server || wildcard(name, call.Tool) })
 }
 
 // holds reports whether the rule's condition does. It costs more than the matchers, so it is asked last.
@@ -54,7 +54,9 @@ func (r *rule) hasEffect(effect dsl.Effect) bool {
 	return len(r.Effects) == 0 || slices.Contains(r.Effects, effect)
 }
 
-func (r *rule) namesHost(h host) bool { return slices.ContainsFunc(r.Hosts, h.matches) }
+func (r *rule) namesHost(h host) bool {
+	return slices.ContainsFunc(r.Hosts, h.matches) && !slices.ContainsFunc(r.Except, h.matches)
+}
 
 func (r *rule) namesPath(path string) bool { return r.paths.match(path) && !r.exceptPaths.match(path) }
 
@@ -88,7 +90,8 @@ func (r *rule) caught(s subject) *touch {
 	for i, used := range s.files {
 		// A command that changes a file may well read it too.
 		inEffect := r.hasEffect(used.effect) || s.kind == ofCommand && (r.hasEffect(s.effect) || r.hasEffect(dsl.Read))
-		if inEffect && (r.namesPath(used.real) || used.written != used.real && r.namesPath(used.written)) {
+		takesAlong := used.whole && r.paths.lieUnder(used.written) && !r.exceptPaths.match(used.real)
+		if inEffect && (r.namesPath(used.real) || used.written != used.real && r.namesPath(used.written) || takesAlong) {
 			return &s.files[i]
 		}
 	}

@@ -2,9 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"net/url"
-	"path"
-	"strings"
 
 	"indus/dsl"
 	"indus/engine/file"
@@ -20,6 +17,7 @@ type subject struct {
 	hosts   []host  // likewise
 	passive bool    // it does nothing that a mode minds, so only a deny or ask rule stops it
 	private bool
+	filter  bool // it only shapes or labels the output of other commands
 }
 
 type kind int
@@ -36,10 +34,17 @@ type touch struct {
 	written string // absolute
 	real    string
 	effect  dsl.Effect
+	whole   bool // it is removed or moved, with all that it holds
 }
 
 func fileSubject(effect dsl.Effect, path string) subject {
 	return subject{kind: ofFile, effect: effect, files: []touch{{written: path, real: file.Real(path), effect: effect}}}
+}
+
+// runs reports whether the subject has a say in the call's sandbox. A redirection
+// to a name that cannot be read has one, since a shell can connect through /dev/tcp.
+func (s subject) runs() bool {
+	return s.kind == ofCommand && !s.passive || s.kind == ofCall || s.kind == ofFile && len(s.files) == 0
 }
 
 func (s subject) String() string {
@@ -76,34 +81,4 @@ func (t *trial) subjects() []subject {
 		subjects = append(subjects, subject{kind: ofCall, effect: t.Effect, label: t.Tool})
 	}
 	return subjects
-}
-
-// host is where a URL leads.
-type host struct{ name, port string }
-
-func hostOf(address string) host {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return host{}
-	}
-	return host{name: strings.TrimSuffix(strings.ToLower(parsed.Hostname()), "."), port: parsed.Port()}
-}
-
-func (h host) String() string {
-	switch {
-	case h.port == "":
-		return h.name
-	case strings.Contains(h.name, ":"):
-		return "[" + h.name + "]:" + h.port
-	default:
-		return h.name + ":" + h.port
-	}
-}
-
-// matches takes patterns such as "example.com", "*.example.com" and "localhost:3000".
-func (h host) matches(pattern string) bool {
-	pattern = strings.ToLower(pattern)
-	byName, _ := path.Match(pattern, h.name)
-	byPort, _ := path.Match(pattern, h.String())
-	return byName || byPort || pattern == h.String()
 }

@@ -65,6 +65,8 @@ func (r *reader) follow(program string, args []word) (transparent bool) {
 	case "source", ".":
 		if len(args) > 0 && (strings.HasPrefix(args[0].text, "<(") || isStream(args[0].text)) {
 			r.unreadable(program + " " + spell(args))
+		} else if len(args) > 0 && !args[0].dynamic {
+			r.scriptFile(args)
 		}
 		return false
 	case "trap", "alias":
@@ -119,7 +121,8 @@ func (r *reader) shell(program string, args []word) (transparent bool) {
 		r.code(rest[:min(1, len(rest))])
 		return !slices.ContainsFunc(options, is("--rcfile", "--init-file"))
 	case len(rest) > 0 && !rest[0].dynamic && rest[0].text != "-" && !isStream(rest[0].text) && !hasOption(options, "-s"):
-		return false // a script in a file is a program like any other
+		r.scriptFile(rest)
+		return false
 	case hasOption(options, "--version") || hasOption(options, "--help"):
 		return false
 	case r.stdin != nil && len(rest) == 0:
@@ -129,6 +132,11 @@ func (r *reader) shell(program string, args []word) (transparent bool) {
 		r.unreadable(spell(append([]word{{text: program}}, args...)))
 		return false
 	}
+}
+
+// scriptFile records a script that a shell is given as the program that it is, for the rules that name it.
+func (r *reader) scriptFile(words []word) {
+	r.subjects = append(r.subjects, subject{kind: ofCommand, effect: r.effect, words: words, passive: true})
 }
 
 // deferred reads the code that trap and alias keep for later.

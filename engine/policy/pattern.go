@@ -1,0 +1,62 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// commandPattern is the words of a pattern such as "git push *". A "*" alone
+// stands for any number of words, and inside a word for any text. One that ends
+// the pattern also takes the words that follow.
+type commandPattern []string
+
+type commandPatterns []commandPattern
+
+// compileCommands reads patterns. Read broadly, "git push:*", which is how
+// other agents write it, also means "git push *".
+func compileCommands(sources []string, places *places, broad bool) commandPatterns {
+	var patterns commandPatterns
+	for _, source := range sources {
+		patterns = append(patterns, readPattern(source, places, broad)...)
+		if start, ok := strings.CutSuffix(source, ":*"); ok && broad {
+			patterns = append(patterns, readPattern(start+" *", places, broad)...)
+		}
+	}
+	return patterns
+}
+
+// readPattern reads words as those of a script are read, so that quotes, "~" and
+// $HOME mean the same on both sides. Braces give one pattern for each choice.
+func readPattern(source string, places *places, broad bool) commandPatterns {
+	const mostPatterns = 1024
+	r := &reader{places: places, text: source}
+	patterns := commandPatterns{nil}
+	for written, err := range syntax.NewParser().WordsSeq(strings.NewReader(source)) {
+		if err != nil {
+			return nil // it is a path, among a rule's exceptions
+		}
+		choices := r.expand(written)
+		if len(choices)*len(patterns) > mostPatterns {
+			if !broad {
+				return nil
+			}
+			choices = []word{{text: "*"}}
+		}
+		var longer commandPatterns
+		for _, choice := range choices {
+			for _, pattern := range patterns {
+				longer = append(longer, append(slices.Clip(pattern), choice.text))
+			}
+		}
+		patterns = longer
+	}
+	patterns = slices.DeleteFunc(patterns, func(pattern commandPattern) bool { return len(pattern) == 0 })
+	for i, pattern := range patterns {
+		if last := pattern[len(pattern)-1]; last != "*" && strings.HasSuffix(last, "*") {
+			patterns[i] = append(pattern, "*")
+		}
+	}
+	return patterns
+}
