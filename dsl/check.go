@@ -93,6 +93,7 @@ func (d *decoder) checkLater(a *attribute) {
 // then evaluates the attribute with all of them unknown.
 func (d *decoder) checkLate(a *attribute) bool {
 	ok := d.checkUses(a)
+	d.checkCompared(a)
 	for _, use := range a.uses {
 		if root := use.RootName(); sightOf(root)&a.field.late.sees != 0 {
 			ok = d.checkTraversal(use, d.typeOf(root, a.named(root))) && ok

@@ -8,13 +8,16 @@ type Hook struct {
 	Exec Exec
 }
 
-func (h *Hook) fields() []field {
-	events := []string{
+func hookEvents() []string {
+	return []string{
 		"session:start", "session:end", "input:submit", "turn:start", "turn:end",
 		"tool:before", "tool:after", "compact:before", "ask",
 	}
+}
+
+func (h *Hook) fields() []field {
 	return append([]field{
-		choices("on", &h.On, events, "The events that it runs on.").must(),
+		choices("on", &h.On, hookEvents(), "The events that it runs on.").must(),
 		late("when", &h.When, aBool(), inSession|seesEvent, "It runs only when this holds."),
 	}, h.Exec.fields(inSession|seesEvent)...)
 }

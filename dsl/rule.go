@@ -3,12 +3,15 @@ package dsl
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/zclconf/go-cty/cty"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Rule decides the calls that all of its matchers match.
@@ -34,10 +37,10 @@ func (r *Rule) fields() []field {
 		late("when", &r.When, aBool(), inSession, "It applies only when this holds."),
 		toolField("tools", "Matches calls of these.", r.decodeTools),
 		choices("effects", &r.Effects, effects(), "Matches calls with one of these effects."),
-		values("commands", &r.Commands, "patterns", readFilled, "Matches each simple command of a script, as in `\"git push *\"`."),
+		values("commands", &r.Commands, "patterns", readCommandPattern, "Matches each simple command of a script, as in `\"git push *\"`."),
 		values("paths", &r.Paths, "patterns", readPathPattern, "Matches resolved paths, as a `.gitignore` does."),
 		values("hosts", &r.Hosts, "patterns", readHostPattern, "Matches the hosts that a call connects to."),
-		values("except", &r.Except, "patterns", readFilled, "Commands or paths to take back out."),
+		values("except", &r.Except, "patterns", readFilled, "Commands, paths or hosts to take back out."),
 		sandbox(&r.Sandbox, "The sandbox that an allowed command gets."),
 	}
 }
@@ -49,6 +52,13 @@ func matchers() []string { return []string{"tools", "effects", "commands", "path
 // can take a tool out from under it. Disabled tools stay: an empty list would match all.
 func (r *Rule) decodeTools(d *decoder, a *attribute) {
 	set := d.expand(a, max(a.file.layer.depth, 1))
+	for _, name := range d.toolNames(a) {
+		if tool := d.merged(address{"tool", name}, max(a.file.layer.depth, 1)); tool != nil && tool.has("replaces") {
+			if replaced, _ := evaluate(d.compiler, tool.attributes["replaces"], readText); replaced != "" && !set[replaced] {
+				d.errorf(a.place, "Rule misses the tool", "tool.%s stands in for tool.%s, which is the name that rules see.", name, replaced)
+			}
+		}
+	}
 	r.Tools = slices.AppendSeq([]string{}, maps.Keys(set))
 	slices.Sort(r.Tools)
 	for _, name := range r.Tools {
@@ -66,8 +76,11 @@ func (r *Rule) finish(d *decoder) {
 	if r.Sandbox != "" && (r.Decision == Ask || r.Decision == Deny) {
 		d.errorf(d.at("sandbox"), "Sandbox without allow", "Only a rule that allows can set a sandbox.")
 	}
-	if len(r.Except) > 0 && !d.body.has("commands") && !d.body.has("paths") {
-		d.errorf(d.at("except"), "Nothing to except from", "except takes commands or paths back out, and this rule has neither.")
+	if len(r.Except) > 0 && !d.body.has("commands") && !d.body.has("paths") && !d.body.has("hosts") {
+		d.errorf(d.at("except"), "Nothing to except from", "except takes commands, paths or hosts back out, and this rule has none.")
+	}
+	if len(r.Commands) > 0 && len(r.Effects) > 0 && !slices.Contains(r.Effects, Execute) && !slices.Contains(r.Effects, Network) && len(r.Paths)+len(r.Tools) == 0 {
+		d.errorf(d.at("effects"), "Rule misses the shell", "A shell command has the effect exec, whatever it does, so this rule would not match one. Leave out effects, or name the tools or paths.")
 	}
 }
 
@@ -78,18 +91,39 @@ func (r *Rule) idle() bool {
 	return empty(r.Tools) || empty(r.Commands) || empty(r.Paths) || empty(r.Hosts) || r.Effects != nil && len(r.Effects) == 0
 }
 
+// readCommandPattern refuses what is not the words of one command, since it could match nothing.
+func readCommandPattern(v cty.Value) (string, error) {
+	pattern, err := readFilled(v)
+	for _, fault := range syntax.NewParser().WordsSeq(strings.NewReader(pattern)) {
+		if fault != nil {
+			return "", fmt.Errorf(`must each be the words of one command, such as "git push *", and %q is not. `+
+				`A script is matched a command at a time, so a pattern holds no |, &&, ;, > or brackets, except in quotes`, pattern)
+		}
+	}
+	return pattern, err
+}
+
 func readPathPattern(v cty.Value) (string, error) {
 	pattern, err := readFilled(v)
-	if err == nil && !doublestar.ValidatePattern(pattern) {
+	switch {
+	case err != nil:
+	case !doublestar.ValidatePattern(pattern):
 		err = mismatch("a valid pattern", v)
+	case strings.HasPrefix(pattern, "$HOME/"):
+		err = errors.New("must write the home folder as ~, not $HOME")
 	}
 	return pattern, err
 }
 
 func readHostPattern(v cty.Value) (string, error) {
 	pattern, err := readFilled(v)
-	if err == nil && strings.Contains(pattern, "/") {
+	_, malformed := path.Match(pattern, "")
+	switch {
+	case err != nil:
+	case strings.Contains(pattern, "/"):
 		err = errors.New(`must name hosts alone, such as "example.com", not URLs`)
+	case malformed != nil || strings.HasPrefix(pattern, ".") || strings.ContainsAny(pattern, " ,{@"):
+		err = fmt.Errorf(`must each be like "example.com", "*.example.com" or "localhost:3000", and %q is not`, pattern)
 	}
 	return pattern, err
 }

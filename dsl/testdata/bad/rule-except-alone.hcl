@@ -1,4 +1,4 @@
 rule "r" {
   decision = "deny"
-  except   = ["ls"] # want: this rule has neither
+  except   = ["ls"] # want: this rule has none
 }

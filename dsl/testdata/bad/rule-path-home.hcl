@@ -1,0 +1,4 @@
+rule "r" {
+  decision = "deny"
+  paths    = ["$HOME/.ssh"] # want: as ~
+}
