@@ -41,6 +41,8 @@ func (c *compiler) checkUse(a *attribute, use hcl.Traversal) {
 	case root == "session" && name == "tools" && sees&seesTools == 0:
 		c.errorf(place, "Not known here", "This attribute decides the tools, so it cannot use session.tools.")
 	case sight != 0 && root != "credential": // its members are checked against its type
+	case !known && len(use) == 1 && a.name == "shell":
+		c.errorf(place, "Unknown name", "There is nothing called %s. For the shell's variable, write $%[1]s or $${%[1]s}.", root)
 	case !known && len(use) == 1:
 		c.errorf(place, "Unknown name", "There is nothing called %s. For a string, write %q.", root, root)
 	case !known:
@@ -106,7 +108,11 @@ func (d *decoder) checkLate(a *attribute) bool {
 		return false
 	}
 
-	dry := environment{dry: true, late: func(root string, members []string) (cty.Value, error) {
+	// A block that asks whether a file exists may name one that does not.
+	guarded := slices.ContainsFunc(d.body.all(), func(a *attribute) bool {
+		return slices.ContainsFunc(a.calls, func(call *hclsyntax.FunctionCallExpr) bool { return call.Name == "fileexists" })
+	})
+	dry := environment{dry: true, lenient: guarded, late: func(root string, members []string) (cty.Value, error) {
 		return cty.UnknownVal(d.typeOf(root, members)), nil
 	}}
 	visit(a.expr, func(loop *hclsyntax.ForExpr) { d.checkLoop(a, loop, dry) })

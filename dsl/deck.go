@@ -4,6 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // Deck is a named set of tools.
@@ -64,6 +67,32 @@ func (c *compiler) expand(a *attribute, depth int) map[string]bool {
 	}
 	add(a, nil)
 	return set
+}
+
+// subtractsTools reports whether a list of tools may take some out of the one under it.
+func (a *attribute) subtractsTools() bool {
+	if a.field == nil || !slices.Contains(a.field.refers, "deck") || !slices.Contains(a.named("super"), a.name) {
+		return false
+	}
+	loops := false
+	visit(a.expr, func(*hclsyntax.ForExpr) { loops = true })
+	return loops || slices.ContainsFunc(a.calls, func(call *hclsyntax.FunctionCallExpr) bool { return call.Name != "concat" })
+}
+
+// openDecks gives super.tools tool by tool, since nothing can be taken out of a deck's name.
+func (c *compiler) openDecks(a *attribute, tools cty.Value) cty.Value {
+	if c.opening[a.expr] {
+		c.errorf(a.place, "Cycle", "This list of tools contains itself.")
+		return cty.DynamicVal
+	}
+	c.opening[a.expr] = true
+	defer delete(c.opening, a.expr)
+	depth := anyDepth
+	if a.under != nil && a.under.kind == "rule" {
+		depth = max(a.file.layer.depth, 1)
+	}
+	list := newAttribute(a.file, a.name, a.field, &hclsyntax.LiteralValueExpr{Val: tools, SrcRange: a.place}, a.place)
+	return ctyList(c.inEffect(c.expand(list, depth)), ctyString)
 }
 
 // toolNames evaluates and checks a list of tools.

@@ -15,6 +15,10 @@ type environment struct {
 	late func(root string, members []string) (cty.Value, error)
 	// dry makes env() unknown, for a check of what may run elsewhere.
 	dry bool
+	// lenient makes a file that cannot be read unknown.
+	lenient bool
+	// open, when it is set, replaces the decks in the list under an attribute with their tools.
+	open func(a *attribute, tools cty.Value) cty.Value
 	// note, when it is set, is told of each path that a function is given.
 	note func(function, path string)
 }
@@ -27,7 +31,7 @@ func (c *compiler) value(a *attribute) cty.Value {
 	if !c.checkUses(a) {
 		return cty.DynamicVal
 	}
-	v, diags := a.eval(a.expr, environment{})
+	v, diags := a.eval(a.expr, environment{open: c.openDecks})
 	c.report(diags...)
 	if diags.HasErrors() {
 		return cty.DynamicVal
@@ -95,6 +99,9 @@ func (a *attribute) variable(use hcl.Traversal, env environment) (cty.Value, hcl
 			v, diags := a.super(name, env)
 			if diags.HasErrors() {
 				return cty.NilVal, diags
+			}
+			if env.open != nil && name == a.name && a.subtractsTools() {
+				v = env.open(a, v)
 			}
 			members[name] = v
 		default: // a reference evaluates to the name

@@ -190,7 +190,7 @@ func (a *attribute) masked() string {
 // isKnowable reports whether the attribute has a value that owes nothing to a session or to the environment.
 func (a *attribute) isKnowable() bool {
 	for link := a; link != nil; link = link.replaced() {
-		if reachOf(link).env || slices.ContainsFunc(link.uses, func(use hcl.Traversal) bool { return sightOf(use.RootName()) != 0 }) {
+		if reachOf(link).env || link.subtractsTools() || slices.ContainsFunc(link.uses, func(use hcl.Traversal) bool { return sightOf(use.RootName()) != 0 }) {
 			return false
 		}
 	}

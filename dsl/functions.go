@@ -139,6 +139,9 @@ func (f *file) pathFunction(name string, env environment, returns cty.Type, do f
 			return cty.NilVal, fmt.Errorf("cannot use %s: it is %s", written, reason)
 		}
 		v, err := do(path)
+		if err != nil && env.lenient {
+			return cty.UnknownVal(returns), nil
+		}
 		if err != nil {
 			return cty.NilVal, fmt.Errorf("cannot read %s: %w", written, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -14,13 +15,14 @@ type compiler struct {
 	withheld map[address]bool              // declared only by what is held
 	awake    map[string]bool               // the lazy files that are linked
 	memo     map[mergeKey]*body
-	merging  []address // the chain of extends that is being followed
+	opening  map[hcl.Expression]bool // the lists of tools that openDecks is at
+	merging  []address               // the chain of extends that is being followed
 }
 
 func (l *loader) newCompiler() *compiler {
 	return &compiler{
 		loader: l, declared: map[string]map[string][]*body{},
-		withheld: map[address]bool{}, awake: map[string]bool{}, memo: map[mergeKey]*body{},
+		withheld: map[address]bool{}, awake: map[string]bool{}, memo: map[mergeKey]*body{}, opening: map[hcl.Expression]bool{},
 	}
 }
 

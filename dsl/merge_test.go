@@ -158,3 +158,17 @@ func TestExplainGivesEachValueWithItsHistoryAndNoSecret(t *testing.T) {
 	_, err = p.Explain("agent.biuld")
 	wantText(t, err.Error(), `Did you mean "build"?`)
 }
+
+func TestAToolCanBeTakenOutOfAnInheritedDeck(t *testing.T) {
+	p := over(t, `agent "a" { extends = agent.build; tools = setsubtract(super.tools, [tool.bash]) }
+agent "b" { extends = agent.a; tools = [for t in super.tools : t if t != tool.edit] }
+agent "c" { extends = agent.build; tools = concat(super.tools, [tool.bash]) }`)
+	wantList(t, p.Agents.Get("a").Tools, "edit", "read")
+	wantList(t, p.Agents.Get("b").Tools, "read")
+	want(t, p.Agents.Get("c").AllTools, true)
+}
+
+func TestAFileThatIsAskedAboutMayBeAbsent(t *testing.T) {
+	holds, err := over(t, `section "s" { when = fileexists("x.md"); text = file("x.md") }`).Sections.Get("s").When.Holds(Scope{})
+	want(t, holds || err != nil, false)
+}

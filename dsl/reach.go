@@ -56,9 +56,10 @@ func (r *reach) add(a *attribute) {
 }
 
 func (r *reach) note(function, path string) {
-	if function == "file" {
+	switch function {
+	case "file":
 		r.read = append(r.read, path)
-	} else if function == "fileexists" {
+	case "fileexists":
 		r.probed = append(r.probed, path)
 	}
 }

@@ -16,7 +16,8 @@ type Settings struct {
 	Thinking     string // off, minimal, low, medium, high or max; empty leaves it to the model
 	Theme        string
 	Office       string
-	Motion       string   // full or still
+	Motion       string // full or still
+	Strip        bool
 	Writable     []string // absolute
 	Compaction   Compaction
 	Budget       Budget
@@ -74,6 +75,7 @@ func (s *Settings) fields() []field {
 		reference("theme", &s.Theme, "theme", "The colours."),
 		reference("office", &s.Office, "office", "The office."),
 		choice("motion", &s.Motion, []string{"full", "still"}, "`still` stops all animation.").or("full"),
+		boolean("strip", &s.Strip, "The console opens with the office's strip shown."),
 		texts("writable", &s.Writable, "More folders that a sandboxed program may write."),
 		text("requires", new(string), "The versions of indus that can read this layer, such as `\">= 0.2\"`. It is checked first."),
 		single("compaction", &s.Compaction, "When history is shortened."),
@@ -115,7 +117,7 @@ func (c *Compaction) fields() []field {
 	return []field{
 		boolean("auto", &c.Auto, "Shorten it without being asked.").or("true"),
 		share("threshold", &c.Threshold, "How full of the context a request may be.").or("0.8"),
-		share("keep", &c.Keep, "The share of the context that recent history keeps as it is.").or("0.2"),
+		share("keep", &c.Keep, "The share of the context that recent history keeps as it is.").or("0.25"),
 	}
 }
 
@@ -145,15 +147,15 @@ func (i *Insight) fields() []field {
 func (s *Subagents) fields() []field {
 	return []field{
 		count("depth", &s.Depth, "How deep subagents may nest.").or("2"),
-		value("parallel", &s.Parallel, "number", atLeast(1, readInteger), "How many run at once.").or("8"),
-		count("per_turn", &s.PerTurn, "How many one turn may start.").or("64"),
+		value("parallel", &s.Parallel, "number", atLeast(1, readInteger), "How many run at once.").or("20"),
+		count("per_turn", &s.PerTurn, "How many one turn may start.").or("100"),
 	}
 }
 
 func (u *Undo) fields() []field {
 	return []field{
-		count("quota_mb", &u.QuotaMB, "The most that all snapshots together may take, in MiB.").or("512"),
-		count("max_file_mb", &u.MaxFileMB, "Larger files are left out, in MiB.").or("8"),
+		count("quota_mb", &u.QuotaMB, "The most that all snapshots together may take, in MiB.").or("1024"),
+		count("max_file_mb", &u.MaxFileMB, "Larger files are left out, in MiB.").or("10"),
 	}
 }
 

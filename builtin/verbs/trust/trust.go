@@ -2,7 +2,6 @@
 package trust
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -55,26 +54,11 @@ func run(ctx context.Context, call *boot.Call) error {
 	if trust.Has(call.Dirs, call.Workspace, program.TrustHash) {
 		return say("All of this is trusted already.\n")
 	}
-	if boot.Terminal(call.Stdin) && !agrees(ctx, call) {
+	if boot.Terminal(call.Stdin) && !call.Confirm(ctx, "Allow all of this, and the scripts that it runs?") {
 		return errors.New("nothing was trusted")
 	}
 	if err := trust.Record(call.Dirs, call.Workspace, program.TrustHash); err != nil {
 		return err
 	}
 	return say("Trusted. It is held again if any of the above changes; `indus trust --revoke` undoes this.\n")
-}
-
-func agrees(ctx context.Context, call *boot.Call) bool {
-	fmt.Fprint(call.Stderr, "Allow all of this, and the scripts that it runs? [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(call.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case word := <-answer:
-		return word == "y" || word == "yes"
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -1,0 +1,3 @@
+tool "t" {
+  shell = "echo ${HOME}" # want: write $HOME or $${HOME}
+}
