@@ -110,7 +110,7 @@ func (c *conversation) within(budget, used dsl.Budget, model contract.ModelInfo)
 	if budget == (dsl.Budget{}) {
 		return nil
 	}
-	if budget.USD > 0 && model.Price == nil && c.first("unpriced "+model.Name) {
+	if budget.USD > 0 && model.Price == nil && c.session.root.Load().first("unpriced "+model.Name) {
 		c.warn("%s has no price, so the budget of $%g cannot stop it. Give its model block a price, or set a budget in tokens.", model.Name, budget.USD)
 	}
 	for _, gauge := range []struct {

@@ -148,3 +148,11 @@ func TestTheStepLimitOfARunBindsItsSubagents(t *testing.T) {
 	r.open(contract.SessionOptions{MaxSteps: 2}).submit("go", contract.StatusDone)
 	equal(t, "the subagent's end", results(r.sent(3))[0].Output, "limit: ")
 }
+
+func TestAModelWithoutAPriceIsReportedOnceInASession(t *testing.T) {
+	r := newRig(t, "agent \"helper\" {\n budget { usd = 1 }\n}", say("", call("look", `{"text":"delegate"}`)), say("Helped."), say("Done."))
+	r.delegating()
+	c := r.open(contract.SessionOptions{Choices: contract.Choices{Model: "fake/patcher"}, BudgetUSD: 1})
+	c.submit("go", contract.StatusDone)
+	equal(t, "the number of warnings", len(c.all(contract.EventNotice)), 1)
+}

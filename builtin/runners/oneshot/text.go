@@ -29,7 +29,7 @@ func (v *text) show(events []contract.Event) error {
 		case event.Type == contract.EventRetry:
 			v.call.Warn("trying again in %s: %s", (time.Duration(event.WaitMS) * time.Millisecond).Round(100*time.Millisecond), event.Error)
 		case event.Type == contract.EventStep:
-			v.line(event, "step %s: %s %s", event.ID, event.Status, event.Text)
+			v.step(event)
 		case v.progress:
 			v.report(event)
 		}
@@ -51,6 +51,15 @@ func (v *text) report(event contract.Event) {
 	case contract.EventNotice:
 		v.line(event, "%s", event.Text)
 	}
+}
+
+// step writes the first line of a step's news whole, as it may say where a worktree is.
+func (v *text) step(event contract.Event) {
+	line := fmt.Sprintf("step %s: %s", event.ID, event.Status)
+	if news, _, _ := strings.Cut(event.Text, "\n"); news != "" {
+		line += " (" + news + ")"
+	}
+	fmt.Fprintln(v.call.Stderr, "·", ansi.Clean(line))
 }
 
 // line writes one short line of progress.
