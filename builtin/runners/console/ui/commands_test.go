@@ -206,6 +206,14 @@ func TestSetUpEndsInAWorkingPromptAndIsSaved(t *testing.T) {
 	}
 }
 
+func TestASettingShowsTheOfficeFromTheFirstFrame(t *testing.T) {
+	c := prepare(t, "settings { strip = true }", nil, ui.Options{})
+	c.grid()
+	if canvas, _ := c.Picture(); canvas == nil {
+		t.Error("the office is not shown")
+	}
+}
+
 func TestTheOfficeTakesRowsOnlyWhileItIsShown(t *testing.T) {
 	c := start(t, script(""), nil)
 	for _, want := range []bool{true, false} {

@@ -78,6 +78,7 @@ func New(options Options) *Model {
 	m := &Model{Options: options}
 	m.state.Cwd, m.transcript.Cwd = options.Cwd, options.Cwd
 	m.configure()
+	m.office.shown = m.program.Settings.Strip && options.Colours >= officeColours
 	return m
 }
 

@@ -8,8 +8,10 @@ import (
 	"indus/engine/strip"
 )
 
-// officeRoom is the least that the office must leave of the transcript.
-const officeRoom = 4
+const (
+	officeRoom    = 4 // the least that it must leave of the transcript
+	officeColours = 256
+)
 
 // office is the strip above the transcript in which the agent and its subagents are seen at work.
 type office struct {
@@ -23,7 +25,7 @@ type office struct {
 func (m *Model) toggleOffice(string) {
 	switch m.office.shown = !m.office.shown; {
 	case !m.office.shown:
-	case m.Colours < 256:
+	case m.Colours < officeColours:
 		m.office.shown = false
 		m.say("The office needs a terminal with 256 colours")
 	case m.layout.rows < strip.Rows+officeRoom:
