@@ -2,6 +2,7 @@
 
 settings {
   model = "demo/scripted"
+  strip = true
 }
 
 runner "oneshot" {
