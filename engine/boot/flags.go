@@ -2,6 +2,7 @@ package boot
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 )
@@ -15,8 +16,20 @@ func value(name, usage string, aliases ...string) cli.Flag {
 }
 
 func values(name, usage string) cli.Flag {
-	return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true}
+	return &cli.GenericFlag{Name: name, Usage: usage, Value: new(repeated)}
 }
+
+// repeated is the value of a flag that may be given many times. Unlike cli's own, it splits nothing at commas.
+type repeated []string
+
+func (r *repeated) String() string { return strings.Join(*r, " ") }
+
+func (r *repeated) Set(value string) error {
+	*r = append(*r, value)
+	return nil
+}
+
+func valuesOf(flags *cli.Context, name string) []string { return *flags.Generic(name).(*repeated) }
 
 // runnerFlags choose how a session is driven. No verb takes them.
 func runnerFlags() []cli.Flag {

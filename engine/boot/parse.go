@@ -1,6 +1,7 @@
 package boot
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"slices"
@@ -63,7 +64,7 @@ func flagsFirst(args []string, known []cli.Flag) ([]string, error) {
 		if flag == nil {
 			return nil, unknownFlag(args[i], name, known)
 		}
-		// One spelling, as the parser refuses a flag that comes in two.
+		// By its first name, which is the one that it is looked up by.
 		spelled := "--" + flag.Names()[0]
 		switch {
 		case inline:
@@ -101,25 +102,21 @@ func parse(kit Kit, verb *Verb, args []string, stdio Stdio) (*cli.Context, error
 	if slices.Contains(args[:slices.Index(args, "--")], "--help") {
 		return nil, help(stdio.Stdout, kit, verb)
 	}
-	var flags *cli.Context
-	app := cli.App{
-		Name:                      "indus",
-		Flags:                     known,
-		HideHelp:                  true,
-		DisableSliceFlagSeparator: true,
-		Writer:                    io.Discard,
-		OnUsageError:              func(_ *cli.Context, err error, _ bool) error { return err },
-		Action: func(parsed *cli.Context) error {
-			flags = parsed
-			return nil
-		},
+
+	// The flags are applied without App.Run, whose help uses text/template. That calls
+	// methods by name, which stops the linker from dropping any unused method of any package.
+	set := flag.NewFlagSet("indus", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	for _, declared := range known {
+		if err := declared.Apply(set); err != nil {
+			return nil, err
+		}
 	}
-	switch err := app.Run(slices.Insert(args, 0, "indus")); {
-	case err != nil:
+	if err := set.Parse(args); err != nil {
 		return nil, Usage(err)
-	case flags == nil: // the parser took --help=true for its own
-		return nil, help(stdio.Stdout, kit, verb)
-	case verb == nil && flags.Bool("version"):
+	}
+	flags := cli.NewContext(nil, set, nil)
+	if verb == nil && flags.Bool("version") {
 		_, err := fmt.Fprintln(stdio.Stdout, "indus", Version())
 		return nil, err
 	}

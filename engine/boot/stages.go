@@ -67,10 +67,10 @@ func locateWorkspace(_ context.Context, c Call) (Call, error) {
 	config.RepoConfig, config.Account = flags.String("repo-config"), c.common("account")
 	config.Announce = c.runsSessions()
 	config.Flags = c.settingFlags()
-	config.Files = flags.StringSlice("config")
+	config.Files = valuesOf(flags, "config")
 
 	var err error
-	if config.Servers, err = serversOf(flags.StringSlice("mcp")); err != nil {
+	if config.Servers, err = serversOf(valuesOf(flags, "mcp")); err != nil {
 		return c, Usage(err)
 	}
 	c.config, c.Workspace, err = config.Locate()

@@ -2,7 +2,6 @@
 package starter
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"fmt"
@@ -11,7 +10,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"text/template"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"indus/dsl"
 	"indus/engine/boot"
@@ -19,7 +24,10 @@ import (
 )
 
 //go:embed starter.hcl.tmpl
-var starter string
+var starter []byte
+
+//go:embed command.expr
+var testCommand []byte
 
 // Verb is `indus init`.
 func Verb() boot.Verb {
@@ -48,27 +56,52 @@ func run(_ context.Context, call *boot.Call) error {
 
 // render fills in the template, which looks at the repository for itself.
 func render(repository fs.FS) ([]byte, error) {
-	exists := func(names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			info, err := fs.Stat(repository, name)
-			return err == nil && info.Mode().IsRegular()
-		})
+	exists := func(name cty.Value) bool {
+		info, err := fs.Stat(repository, name.AsString())
+		return err == nil && info.Mode().IsRegular()
 	}
-	matches := func(name, pattern string) (bool, error) {
-		if !exists(name) {
-			return false, nil
-		}
-		content, err := fs.ReadFile(repository, name)
-		if err != nil {
-			return false, err
-		}
-		return regexp.Match(pattern, content)
+	scope := &hcl.EvalContext{Functions: map[string]function.Function{
+		"exists": predicate(func(names []cty.Value) (bool, error) { return slices.ContainsFunc(names, exists), nil }),
+		"matches": predicate(func(args []cty.Value) (bool, error) {
+			if !exists(args[0]) {
+				return false, nil
+			}
+			content, err := fs.ReadFile(repository, args[0].AsString())
+			if err != nil {
+				return false, err
+			}
+			return regexp.Match(args[1].AsString(), content)
+		}),
+	}}
+	expression, diagnostics := hclsyntax.ParseExpression(testCommand, "command.expr", hcl.InitialPos)
+	template, more := hclsyntax.ParseTemplate(starter, "starter.hcl.tmpl", hcl.InitialPos)
+	if diagnostics = diagnostics.Extend(more); diagnostics.HasErrors() {
+		return nil, diagnostics
 	}
-	parsed, err := template.New("").Funcs(template.FuncMap{"exists": exists, "matches": matches}).Parse(starter)
-	if err != nil {
-		return nil, err
+	command, diagnostics := expression.Value(scope)
+	if diagnostics.HasErrors() {
+		return nil, diagnostics
 	}
-	var out bytes.Buffer
-	err = parsed.Execute(&out, nil)
-	return out.Bytes(), err
+
+	var words []string
+	for word := range strings.FieldsSeq(command.AsString()) {
+		words = append(words, strconv.Quote(word))
+	}
+	text, diagnostics := template.Value(&hcl.EvalContext{Variables: map[string]cty.Value{"run": cty.StringVal(strings.Join(words, ", "))}})
+	if diagnostics.HasErrors() {
+		return nil, diagnostics
+	}
+	return []byte(text.AsString()), nil
+}
+
+// predicate makes a function from strings to a bool.
+func predicate(holds func([]cty.Value) (bool, error)) function.Function {
+	return function.New(&function.Spec{
+		VarParam: &function.Parameter{Type: cty.String},
+		Type:     function.StaticReturnType(cty.Bool),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			held, err := holds(args)
+			return cty.BoolVal(held), err
+		},
+	})
 }
