@@ -148,7 +148,7 @@ func (s *soak) turn(number int) {
 		s.t.Fatalf("turn %d: %+v, %v", number, outcome, err)
 	}
 	// These may be refused, as an undo with nothing to undo is. The next request shows what they did.
-	switch operation := pick(s.user, "", "", "", "", "undo", "redo", "diff", "compact", "export", "fork", "pin", "unpin", "branch", "rarely"); operation {
+	switch operation := pick(s.user, "", "", "", "", "undo", "redo", "diff", "compact", "export", "reload", "fork", "pin", "unpin", "branch", "rarely"); operation {
 	case "":
 	case "branch":
 		entries, _ := contract.Messages.Call(ctx, s.session, contract.None{})
