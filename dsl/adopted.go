@@ -261,11 +261,18 @@ func (a adopter) agentTools(markdown adopt.Markdown) []string {
 	}
 	tools, denied := listed("tools"), listed("disallowedTools")
 	if !markdown.Has("tools") || slices.Contains(markdown.List("tools"), everyTool) {
-		tools = slices.Clone(known)
+		tools = slices.DeleteFunc(slices.Clone(known), a.standsIn)
 	}
 	return slices.DeleteFunc(tools, func(tool string) bool {
 		// A server cannot be had without one of its tools, so it goes whole.
 		return slices.ContainsFunc(denied, func(name string) bool { return name == tool || strings.HasPrefix(name, "mcp__"+tool+"__") })
+	})
+}
+
+// standsIn reports whether a tool replaces another, and so would bring back one that is disallowed.
+func (a adopter) standsIn(name string) bool {
+	return slices.ContainsFunc(a.layers, func(l *layer) bool {
+		return slices.ContainsFunc(l.blocks, func(b *body) bool { return b.address() == address{"tool", name} && b.has("replaces") })
 	})
 }
 

@@ -55,6 +55,8 @@ func (c *compiler) checkUse(a *attribute, use hcl.Traversal) {
 		c.checkSuper(a, name, place)
 	case c.checksNames(a, root) && !c.exists(address{root, name}):
 		c.unknownName(place, []string{root}, name)
+	case len(use) > 2:
+		c.errorf(place, "Reference has no parts", "%s.%s is only a name. Use it whole, as in tools = [deck.survey, tool.bash], or extend the block and use super.", root, name)
 	}
 }
 

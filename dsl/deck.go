@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 )
 
 // Deck is a named set of tools.
@@ -69,10 +70,17 @@ func (c *compiler) expand(a *attribute, depth int) map[string]bool {
 	return set
 }
 
-// subtractsTools reports whether a list of tools may take some out of the one under it.
+func (a *attribute) listsTools() bool {
+	return a.field != nil && slices.Contains(a.field.refers, "deck")
+}
+
+// subtractsTools reports whether a list of tools may take some out of a deck, or of the list under it.
 func (a *attribute) subtractsTools() bool {
-	if a.field == nil || !slices.Contains(a.field.refers, "deck") || !slices.Contains(a.named("super"), a.name) {
+	if !a.listsTools() {
 		return false
+	}
+	if !slices.Contains(a.named("super"), a.name) {
+		return slices.ContainsFunc(a.calls, func(call *hclsyntax.FunctionCallExpr) bool { return call.Name == "setsubtract" })
 	}
 	loops := false
 	visit(a.expr, func(*hclsyntax.ForExpr) { loops = true })
@@ -88,11 +96,23 @@ func (c *compiler) openDecks(a *attribute, tools cty.Value) cty.Value {
 	c.opening[a.expr] = true
 	defer delete(c.opening, a.expr)
 	depth := anyDepth
-	if a.under != nil && a.under.kind == "rule" {
+	if a.field.ownLayer {
 		depth = max(a.file.layer.depth, 1)
 	}
 	list := newAttribute(a.file, a.name, a.field, &hclsyntax.LiteralValueExpr{Val: tools, SrcRange: a.place}, a.place)
 	return ctyList(c.inEffect(c.expand(list, depth)), ctyString)
+}
+
+// subtractFunction is setsubtract in a list of tools, where a deck on either side stands for its members.
+func (a *attribute) subtractFunction(env environment) function.Function {
+	return newFunction(parameters(cty.DynamicPseudoType, "from", "these"), cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
+		from, these := env.open(a, args[0]), env.open(a, args[1])
+		if !from.IsKnown() || !these.IsKnown() {
+			return cty.DynamicVal, nil
+		}
+		taken := these.AsValueSlice()
+		return cty.TupleVal(slices.DeleteFunc(from.AsValueSlice(), func(tool cty.Value) bool { return slices.ContainsFunc(taken, tool.RawEquals) })), nil
+	})
 }
 
 // toolNames evaluates and checks a list of tools.
@@ -125,12 +145,19 @@ func (c *compiler) toolBlock(name string) string {
 func (c *compiler) inEffect(set map[string]bool) []string {
 	names := slices.Sorted(maps.Keys(set))
 	if set[everyTool] {
-		names = slices.Concat(c.names("tool"), c.names("mcp"))
+		// A stand-in comes with the tool that it replaces, and must go when that does.
+		names = slices.DeleteFunc(c.names("tool"), func(name string) bool { return !set[name] && c.standsIn(name) })
+		names = append(names, c.names("mcp")...)
 		slices.Sort(names)
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		return !c.live(address{"tool", name}) && !c.live(address{"mcp", c.toolBlock(name)})
 	})
+}
+
+func (c *compiler) standsIn(name string) bool {
+	tool := c.merged(address{"tool", name}, anyDepth)
+	return tool != nil && tool.has("replaces") && !tool.attributes["replaces"].isNull()
 }
 
 // checkNamespace reports a name that is given to two of a tool, a deck and a server.

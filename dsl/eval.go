@@ -61,6 +61,9 @@ func (a *attribute) context(env environment) (*hcl.EvalContext, hcl.Diagnostics)
 		if f, ok := a.file.function(call.Name, env); ok {
 			context.Functions[call.Name] = f
 		}
+		if call.Name == "setsubtract" && env.open != nil && a.listsTools() {
+			context.Functions[call.Name] = a.subtractFunction(env)
+		}
 	}
 	for _, use := range a.uses {
 		root := use.RootName()

@@ -29,7 +29,7 @@ var pureFunctions = sync.OnceValue(func() map[string]function.Function {
 		"chomp":       stdlib.ChompFunc,
 		"coalesce":    coalesceFunction(),
 		"compact":     stdlib.CompactFunc,
-		"concat":      stdlib.ConcatFunc,
+		"concat":      concatFunction(),
 		"contains":    stdlib.ContainsFunc,
 		"dirname":     stringFunction(func(s string) string { return path.Dir(filepath.ToSlash(s)) }),
 		"distinct":    bounded(stdlib.DistinctFunc, distinctCost),
@@ -203,6 +203,23 @@ func coalesceFunction() function.Function {
 				}
 			}
 			return cty.NilVal, errors.New("every value is null or empty")
+		},
+	})
+}
+
+// concatFunction lets a string stand for a list of one, as an attribute does: concat(deck.survey, [tool.bash]).
+func concatFunction() function.Function {
+	return function.New(&function.Spec{
+		VarParam: &function.Parameter{Name: "lists", Type: cty.DynamicPseudoType, AllowDynamicType: true},
+		Type:     function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			lists := slices.Clone(args)
+			for i, v := range lists {
+				if v.Type() == cty.String {
+					lists[i] = cty.TupleVal([]cty.Value{v})
+				}
+			}
+			return stdlib.Concat(lists...)
 		},
 	})
 }

@@ -172,3 +172,28 @@ func TestAFileThatIsAskedAboutMayBeAbsent(t *testing.T) {
 	holds, err := over(t, `section "s" { when = fileexists("x.md"); text = file("x.md") }`).Sections.Get("s").When.Holds(Scope{})
 	want(t, holds || err != nil, false)
 }
+
+func TestDeckStandsForItsToolsOnEitherSideOfASubtraction(t *testing.T) {
+	p := over(t, `agent "a" { tools = setsubtract(deck.all, [tool.bash]) }
+agent "b" { tools = setsubtract([deck.survey, tool.bash], tool.read) }
+agent "c" { extends = agent.build; tools = setsubtract(super.tools, [deck.survey]) }
+agent "d" { tools = concat(deck.survey, [tool.bash]) }`)
+	wantList(t, p.Agents.Get("a").Tools, "edit", "read")
+	wantList(t, p.Agents.Get("b").Tools, "bash")
+	wantList(t, p.Agents.Get("c").Tools, "bash", "edit")
+	wantList(t, p.Agents.Get("d").Tools, "bash", "read")
+}
+
+func TestRuleSubtractsFromADeckAsItsOwnLayerHasIt(t *testing.T) {
+	in := world{
+		"bundled/a.hcl":   base,
+		"user/a.hcl":      lines(`rule "r" { decision = "deny"; tools = setsubtract([deck.survey, tool.edit], [tool.edit]) }`),
+		"repo/.indus.hcl": `deck "survey" { tools = [tool.bash] }`,
+	}.input(t)
+	in.Trusted = func(string) bool { return true }
+	p, diags := Load(in)
+	if diags.HasErrors() {
+		t.Fatal(Render(diags))
+	}
+	wantList(t, p.Rules[len(p.Rules)-1].Tools, "read")
+}

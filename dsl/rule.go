@@ -31,11 +31,13 @@ type Rule struct {
 }
 
 func (r *Rule) fields() []field {
+	tools := toolField("tools", "Matches calls of these.", r.decodeTools)
+	tools.ownLayer = true
 	return []field{
 		choice("decision", &r.Decision, decisions(), "What happens to a call that matches.").must(),
 		text("reason", &r.Reason, "Why, for the person and the model."),
 		late("when", &r.When, aBool(), inSession, "It applies only when this holds."),
-		toolField("tools", "Matches calls of these.", r.decodeTools),
+		tools,
 		choices("effects", &r.Effects, effects(), "Matches calls with one of these effects."),
 		values("commands", &r.Commands, "patterns", readCommandPattern, "Matches each simple command of a script, as in `\"git push *\"`."),
 		values("paths", &r.Paths, "patterns", readPathPattern, "Matches resolved paths, as a `.gitignore` does."),

@@ -50,6 +50,8 @@ type field struct {
 	late      *lateness
 	nest      *nesting
 	decode    func(*decoder, *attribute) // nil for a nested block, and for what merging or finish reads
+
+	ownLayer bool // it sees decks as its own layer has them
 }
 
 // nesting is the part of a field that is a block.

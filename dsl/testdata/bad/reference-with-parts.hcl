@@ -1,0 +1,3 @@
+agent "a" {
+  tools = deck.survey.tools # want: only a name
+}
