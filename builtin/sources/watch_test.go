@@ -161,7 +161,7 @@ func TestAHookOutwaitsNeitherAStalledOfficeNorASilentAgent(t *testing.T) {
 	stalled, err := listenForHooks(b.dirs())
 	b.check(err)
 	defer stalled.Close()
-	Forward(t.Context(), b.dirs(), "claude", strings.NewReader(strings.Repeat(" ", 8<<20)))
+	Forward(t.Context(), b.dirs(), "claude", strings.NewReader(strings.Repeat("x", 8<<20)))
 
 	silent, end := io.Pipe()
 	defer end.Close()
