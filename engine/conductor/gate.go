@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"indus/dsl"
 	"indus/engine/contract"
@@ -28,6 +29,8 @@ type attempt struct {
 	visible  func(path string) bool
 	decision dsl.Decision
 	notes    []string // for the model, after the output
+
+	stocktaking sync.WaitGroup
 
 	earlier []*attempt // of the same reply
 	ended   chan struct{}
@@ -69,7 +72,8 @@ func (a *attempt) gate(ctx context.Context) (contract.Result, error) {
 	}
 
 	message := contract.Message{Role: contract.RoleTool, Parts: []contract.Part{{Type: contract.PartResult, Result: &result}}}
-	if err := t.log.Append(contract.Entry{Message: &message}); err != nil {
+	err = t.log.Append(contract.Entry{Message: &message})
+	if a.stocktaking.Wait(); err != nil {
 		return result, err
 	}
 	t.emit(contract.Event{
@@ -136,11 +140,14 @@ func (a *attempt) run(ctx context.Context) (contract.Output, error) {
 	a.visible = setup.policy.Visible(a.policyCall(a.reach))
 
 	editsFiles := a.tool.effect == dsl.Write && a.reach.Script == "" && a.reach.Argv == nil && len(a.reach.Paths) > 0
+	changed := func() {}
 	if editsFiles {
-		defer a.turn.aboutToChange(ctx, a.reach.Paths)()
+		changed = a.turn.aboutToChange(ctx, a.reach.Paths)
 	} else if a.tool.effect == dsl.Write || a.tool.effect == dsl.Execute || a.tool.server != "" && a.tool.effect != dsl.Read {
-		defer a.turn.aboutToChange(ctx, nil)()
+		changed = a.turn.aboutToChange(ctx, nil)
 	}
+	// The snapshot takes stock while the result is on its way to the disk.
+	defer a.stocktaking.Go(changed)
 
 	output, err := func() (contract.Output, error) {
 		if editsFiles {

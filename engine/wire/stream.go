@@ -12,6 +12,11 @@ const (
 	maxReplyBytes = 256 << 20
 	usagePatience = 5 * time.Second
 	drainPatience = 100 * time.Millisecond
+
+	// A server that sends faster than anyone reads costs a wake-up for each chunk. After
+	// floodReads in a row, each within gatherTime of the last, chunks are left that long to gather.
+	floodReads = 32
+	gatherTime = 4 * time.Millisecond
 )
 
 var errSilent = errors.New("silent for too long")
@@ -26,6 +31,9 @@ type Stream struct {
 	idle     time.Duration
 	watchdog *time.Timer
 	received int
+	lastRead time.Time
+	hurried  int  // reads in a row that came soon after the last
+	drained  bool // the last read took all that there was
 }
 
 func newStream(ctx context.Context, idle time.Duration) *Stream {
@@ -65,7 +73,9 @@ func (s *Stream) Fill(draft *Draft, take func(event []byte) (more bool, err erro
 
 // Read reads the body. Its error is io.EOF or a *contract.Fault.
 func (s *Stream) Read(p []byte) (int, error) {
+	s.gather()
 	n, err := s.body.Read(p)
+	s.drained = n < len(p)/2
 	s.heard()
 	switch s.received += n; {
 	case s.received > maxReplyBytes:
@@ -74,6 +84,18 @@ func (s *Stream) Read(p []byte) (int, error) {
 		return n, err
 	}
 	return n, s.broken(err)
+}
+
+func (s *Stream) gather() {
+	now := time.Now()
+	if s.hurried++; now.Sub(s.lastRead) > gatherTime {
+		s.hurried = 0
+	}
+	if s.hurried > floodReads && s.drained {
+		time.Sleep(gatherTime)
+		now = time.Now()
+	}
+	s.lastRead = now
 }
 
 // drain reads past the reply's last event, so that the connection can be used again.
