@@ -21,7 +21,10 @@ func Format(path, name string) (before, after []byte, diags hcl.Diagnostics) {
 	l := newLoader(Input{})
 	f := &file{in: &l.in, layer: &layer{kind: User}, path: path, name: name}
 	l.files[name] = f
-	if _, diags = f.parse(); diags.HasErrors() {
+	if diags = f.load(); diags == nil {
+		_, diags = f.parse()
+	}
+	if diags.HasErrors() {
 		l.report(diags...)
 		return nil, nil, l.takeDiagnostics()
 	}

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"regexp"
 	"runtime"
+	"slices"
+	"sync/atomic"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"golang.org/x/sync/errgroup"
 )
 
 // read parses the files of the layers, all at once, and declares what is in them.
@@ -19,15 +20,29 @@ func (l *loader) read(layers ...*layer) {
 	}
 	trees := make([]*hclsyntax.Body, len(files))
 	diags := make([]hcl.Diagnostics, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	var order []int
 	for i, f := range files {
-		group.Go(func() error {
-			trees[i], diags[i] = f.parse()
-			return nil
-		})
+		if diags[i] = f.load(); diags[i] == nil {
+			order = append(order, i)
+		}
 	}
-	_ = group.Wait()
+
+	// The longest first, so that no worker is left alone with it at the end; and few
+	// workers, as each has to grow its stack for the parser.
+	slices.SortFunc(order, func(a, b int) int { return len(files[b].source) - len(files[a].source) })
+	var taken atomic.Int64
+	work := func() {
+		for n := taken.Add(1); int(n) <= len(order); n = taken.Add(1) {
+			i := order[n-1]
+			trees[i], diags[i] = files[i].parse()
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(files)) - 1 {
+		workers.Go(work)
+	}
+	work()
+	workers.Wait()
 
 	for i, f := range files {
 		l.report(diags[i]...)
@@ -40,11 +55,6 @@ func (l *loader) read(layers ...*layer) {
 }
 
 func (f *file) parse() (*hclsyntax.Body, hcl.Diagnostics) {
-	source, err := f.read()
-	if err != nil {
-		return nil, hcl.Diagnostics{errorAt(wholeFile(f.name), "Unreadable file", "This file cannot be read: %s.", err)}
-	}
-	f.source = mendHeredocs(source)
 	if f.layer.kind == Bundled {
 		return parseSyntax(f.source, f.name)
 	}
@@ -79,4 +89,14 @@ func parseWithinLimits(source []byte, name string) (*hclsyntax.Body, hcl.Diagnos
 		instrument(tree)
 	}
 	return tree, diags
+}
+
+// load reads the file's source, ready for parse.
+func (f *file) load() hcl.Diagnostics {
+	source, err := f.read()
+	if err != nil {
+		return hcl.Diagnostics{errorAt(wholeFile(f.name), "Unreadable file", "This file cannot be read: %s.", err)}
+	}
+	f.source = mendHeredocs(source)
+	return nil
 }
