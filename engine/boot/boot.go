@@ -9,8 +9,6 @@ import (
 	"maps"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -85,7 +83,7 @@ type Stdio struct {
 // the bundled layers holds the boot pipeline.
 func Main(kit Kit, bundled ...fs.FS) int {
 	process.Reexec()
-	postponeCollection()
+	paceCollector()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -95,13 +93,6 @@ func Main(kit Kit, bundled ...fs.FS) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	return Run(ctx, kit, bundled, os.Args[1:], Stdio{os.Stdin, os.Stdout, os.Stderr})
-}
-
-// postponeCollection moves the first garbage collection from 4 MB of heap, which
-// falls in the middle of a start, to 12 MB. After it, the pace is the usual one.
-func postponeCollection() {
-	usual := debug.SetGCPercent(300)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // Run runs one command line, and returns its exit code.
