@@ -142,7 +142,7 @@ func (p *plan) share(hundredths int) int { return p.room * hundredths / 100 }
 
 // worthwhile reports whether the request would fit, and be usefully smaller, with the shortest of summaries.
 func (p *plan) worthwhile() bool {
-	if len(p.old) == 0 {
+	if len(p.old) == 0 && p.view.summary == "" { // an earlier summary can give way too
 		return false
 	}
 	least := p.measured(contract.Compaction{Through: p.through, Summary: p.handover("")}).After

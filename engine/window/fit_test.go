@@ -318,3 +318,20 @@ func TestAnyLongSessionStaysValidAndWithinItsWindow(t *testing.T) {
 		}
 	}
 }
+
+func TestASummaryThatTheProviderCountsAsTooLongIsItselfShortened(t *testing.T) {
+	f, h := newFitter(), new(history)
+	for i := range 60 {
+		h.user(fmt.Sprint("wish ", i, " ", strings.Repeat("w", 200))).chatter(1)
+	}
+	if f.fit(t, h.user("go on")) == nil {
+		t.Fatal("there is no first summary")
+	}
+	// Only the summary is left to give way, and the provider finds that it fills the window.
+	h.add(contract.Entry{Compaction: &contract.Compaction{Through: h.path[len(h.path)-1].ID, Summary: compactionOf(h.path).Summary}})
+	h.user("well?").says("Yes.").counted(contract.Usage{Input: contextTokens}).user("and then?")
+	if compaction := f.fit(t, h); compaction == nil || compaction.After >= contextTokens {
+		t.Fatalf("compaction = %+v", compaction)
+	}
+	wantInRequest(t, h, "wish 0 ", "and then?")
+}
