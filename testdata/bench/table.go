@@ -81,7 +81,7 @@ func (a *agent) warmUp(ctx context.Context) (string, error) {
 		return "", err
 	}
 	run, err := a.run(ctx, "--version")
-	return regexp.MustCompile(`\d+\.\d+[\w.+-]*`).FindString(run.output), err
+	return regexp.MustCompile(`\S*\d\S*`).FindString(run.output), err
 }
 
 // take returns samples by row and then by agent, and none for an agent that failed any run.
