@@ -21,6 +21,7 @@ import (
 	"indus/engine/memory"
 	"indus/engine/policy"
 	"indus/engine/process"
+	"indus/engine/snapshot"
 	"indus/engine/transcript"
 	"indus/engine/window"
 )
@@ -59,6 +60,9 @@ type conversation struct {
 	mu      sync.Mutex
 	said    map[string]bool // what is to be said or shown only once
 	windows map[string]int  // by model, as overflow errors have named them
+
+	store       *snapshot.Store
+	storeLimits dsl.Undo
 }
 
 func newConversation(session *Session, parent *conversation, log *transcript.Log, workspace contract.Workspace, dirs contract.Dirs) *conversation {

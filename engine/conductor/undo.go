@@ -20,8 +20,14 @@ type changes struct {
 	begun atomic.Bool
 }
 
+// snapshots keeps one store from turn to turn, as it remembers the workspace's files.
 func (c *conversation) snapshots(s *setup) *snapshot.Store {
-	return snapshot.New(snapshot.Options{Workspace: c.workspace, Dirs: s.Dirs, Processes: s.Processes, Limits: s.Program.Settings.Undo})
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if limits := s.Program.Settings.Undo; c.store == nil || limits != c.storeLimits {
+		c.store, c.storeLimits = snapshot.New(snapshot.Options{Workspace: c.workspace, Dirs: s.Dirs, Processes: s.Processes, Limits: s.Program.Settings.Undo}), limits
+	}
+	return c.store
 }
 
 // watchChanges joins the caller's watch of the same workspace, or begins one unless nobody could use it.
