@@ -18,7 +18,7 @@ func TestPatternsAreReadAsGitignoreReadsThem(t *testing.T) {
 		{"build/", "build build/a x/build/a", "builder/a"},
 		{"**/testdata/*.json", "testdata/a.json x/testdata/a.json", "testdata/a.txt"},
 		{"*.go !*_test.go keep_test.go", "a.go keep_test.go", "a_test.go"},
-		{"./cmd ../shared/**", "cmd/a ../shared/a", "x/cmd/a ../other/a"},
+		{"./cmd ../common/**", "cmd/a ../common/a", "x/cmd/a ../other/a"},
 		{"**", "a x/y", "../a"},
 	} {
 		for want, paths := range map[bool]string{true: test.matched, false: test.missed} {

@@ -53,7 +53,7 @@ func newCourt(t testing.TB, rules string) *court {
 		Workspace:  contract.Workspace{Root: c.top + "/work", Cwd: c.top + "/work", Project: c.top + "/work"},
 		Dirs:       contract.Dirs{Home: c.top + "/home", Private: c.top + "/home/private", Sockets: c.top + "/temp/sockets"},
 		Readable:   []string{c.top + "/spill"},
-		Writable:   []string{c.top + "/shared"},
+		Writable:   []string{c.top + "/common"},
 		CanSandbox: true,
 	}
 	c.policy, c.grants = New(c.options), NewGrants(c.options.Dirs, c.options.Workspace)
@@ -176,7 +176,7 @@ func TestOrderOfPrecedence(t *testing.T) {
 
 func TestOutsideLeavesOutScratchSpace(t *testing.T) {
 	c := newCourt(t, "")
-	c.expect(allow, c.edit, "auto", "/dev/null", "../temp/x", "../shared/x")
+	c.expect(allow, c.edit, "auto", "/dev/null", "../temp/x", "../common/x")
 	c.expect(allow, c.read, "auto", "../spill/bash-1.txt")
 	c.expect(ask, c.edit, "auto", "../spill/bash-1.txt", "../work-2/x", "../home/x")
 }
