@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"indus/dsl"
 	"indus/engine/contract"
@@ -53,7 +54,11 @@ func (t *turn) compact(ctx context.Context, s *setup, deck *deck, options window
 		}
 		return blocked
 	}
+	announce := sync.OnceFunc(func() {
+		t.emit(contract.Event{Type: contract.EventNotice, Level: contract.LevelInfo, Text: "Summarising the history to make room…"})
+	})
 	options.Summarise = func(ctx context.Context, system, text string) (string, error) {
+		announce()
 		reply, err := askAside(ctx, s, options.Summariser, system, text)
 		if err != nil {
 			return "", err

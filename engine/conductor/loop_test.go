@@ -246,6 +246,18 @@ func TestAnOverflowIsCompactedAndRetriedOnce(t *testing.T) {
 	equal(t, "the number of compactions", len(c.all(contract.EventCompacted)), 2)
 }
 
+func TestASummaryIsAnnouncedBeforeItIsAskedFor(t *testing.T) {
+	long := say(strings.Repeat("A long answer. ", 2000))
+	c := newRig(t, "", long, long, long).open(contract.SessionOptions{})
+	for range 3 {
+		c.submit("go", contract.StatusDone)
+		c.await(contract.EventTurnEnd)
+	}
+	do(c, contract.Compact, contract.TextParams{})
+	equal(t, "the notice", c.await(contract.EventNotice).Text, "Summarising the history to make room…")
+	c.await(contract.EventCompacted)
+}
+
 func TestAServerThatCutsThePromptIsReportedOnce(t *testing.T) {
 	r := newRig(t, "", say("One."), say("Two."), say("Three."))
 	c := r.open(contract.SessionOptions{})
