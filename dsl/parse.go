@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"sync/atomic"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"

@@ -51,7 +51,7 @@ func (t *Test) fields() []field {
 }
 
 func (t *Test) finish(d *decoder) {
-	t.Fixture.settle(d)
+	t.settle(d)
 	t.Base = d.anchorOf("prompt")
 }
 
@@ -69,7 +69,7 @@ func (c *TestCheck) fields() []field { return append(c.Exec.fields(inSession), c
 
 func (c *TestCheck) finish(d *decoder) {
 	c.Exec.require(d)
-	c.Fixture.settle(d)
+	c.settle(d)
 }
 
 func (f *Fixture) fields() []field {
