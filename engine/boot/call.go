@@ -41,6 +41,9 @@ type Call struct {
 // an engine elsewhere changes it and calls engine.New.
 func (c *Call) Config() engine.Config { return c.config }
 
+// SetConfig replaces the configuration that Engine will boot with.
+func (c *Call) SetConfig(config engine.Config) { c.config = config }
+
 // Input returns what the compiler needs, for a verb that compiles and runs nothing.
 func (c *Call) Input(ctx context.Context) (dsl.Input, error) {
 	input, err := c.config.Input(ctx)

@@ -17,9 +17,11 @@ import (
 
 // quietEngine boots an engine in which a stand-in, offering the named tool, takes the place of every server.
 func quietEngine(ctx context.Context, call *boot.Call, tool string) (*engine.Engine, error) {
-	services := call.Config().Registry.Services
-	clear(services)
-	services["mcp"] = func(options contract.ServiceOptions) contract.Service { return standIn{options.Program, tool} }
+	config := call.Config()
+	config.Registry.Services = map[string]func(contract.ServiceOptions) contract.Service{
+		"mcp": func(options contract.ServiceOptions) contract.Service { return standIn{options.Program, tool} },
+	}
+	call.SetConfig(config)
 	booted, err := call.Engine(ctx)
 	if err != nil {
 		return nil, err
