@@ -2,6 +2,7 @@ package conductor
 
 import (
 	"context"
+	"io"
 
 	"indus/engine/contract"
 	"indus/engine/window"
@@ -15,6 +16,8 @@ func (a *attempt) Progress(delta string) {
 		a.turn.emit(contract.Event{Type: contract.EventToolOutput, ID: a.call.ID, Tool: a.call.Tool, Delta: a.conceal(delta)})
 	}
 }
+
+func (a *attempt) Conceal(out io.Writer) io.WriteCloser { return a.redactor().Filter(out) }
 
 func (a *attempt) Visible(path string) bool { return a.visible(path) }
 

@@ -15,6 +15,7 @@ import (
 	"indus/dsl"
 	"indus/engine/contract"
 	"indus/engine/file"
+	"indus/engine/insight"
 	"indus/engine/spill"
 )
 
@@ -161,14 +162,16 @@ func (a *attempt) run(ctx context.Context) (contract.Output, error) {
 	return output, err
 }
 
-// conceal removes secrets from the words of a tool that may have been given one: a declared
-// tool, or a server's. A built-in gets none, and must show a file exactly for it to be edited.
-func (a *attempt) conceal(text string) string {
+// redactor is for the words of a tool that may have been given a secret: a declared tool, or
+// a server's. A built-in gets none, and must show a file exactly for it to be edited.
+func (a *attempt) redactor() *insight.Redactor {
 	if a.tool == nil || a.tool.block != nil && a.tool.block.Builtin != "" {
-		return text
+		return nil
 	}
-	return a.turn.setup.Load().Redactor.Known(text)
+	return a.turn.setup.Load().Redactor
 }
+
+func (a *attempt) conceal(text string) string { return a.redactor().Known(text) }
 
 // review adds what the model should know now: servers' findings on the files
 // that it changed, and the instructions of folders that it touched for the first time.

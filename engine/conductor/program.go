@@ -38,16 +38,18 @@ func (b *bounded) Write(data []byte) (int, error) {
 // capture runs a program and returns its output, capped, with a last line that says how it failed.
 func (c *conversation) capture(ctx context.Context, s *setup, launch contract.Launch, name string) (string, bool) {
 	writer := spill.New(c.spill, name)
-	both := &teed{copy: writer}
+	filter := s.Redactor.Filter(writer)
+	both := &teed{copy: filter}
 	stdout, stderr := both.to(launch.Stdout), both.to(launch.Stderr)
 	if launch.Stdout == launch.Stderr {
 		stderr = stdout // one pipe keeps their order
 	}
 	launch.Stdout, launch.Stderr = stdout, stderr
 	exit, err := s.Processes.Run(ctx, launch)
+	filter.Close()
 	writer.Close()
 
-	output := strings.ToValidUTF8(strings.TrimRight(s.Redactor.Known(writer.Text()), "\n"), "\uFFFD")
+	output := strings.ToValidUTF8(strings.TrimRight(writer.Text(), "\n"), "\uFFFD")
 	switch {
 	case err != nil:
 		output += "\n" + err.Error()

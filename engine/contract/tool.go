@@ -3,6 +3,7 @@ package contract
 import (
 	"context"
 	"encoding/json"
+	"io"
 
 	"indus/dsl"
 )
@@ -68,6 +69,8 @@ type Use struct {
 type Caller interface {
 	// Progress streams output to clients.
 	Progress(delta string)
+	// Conceal returns a writer that passes output on without any secret that the tool may have been given.
+	Conceal(out io.Writer) io.WriteCloser
 	// Visible reports whether the rules let this call show the file at an absolute, resolved path.
 	Visible(path string) bool
 	// Permit judges something more that a running call wants, such as a redirect. It may ask.

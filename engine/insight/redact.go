@@ -36,16 +36,27 @@ func (r *Redactor) Redact(text string) string {
 
 // Known returns text without the secrets that indus knows, leaving what only looks like one.
 func (r *Redactor) Known(text string) string {
-	if r == nil || r.secrets == nil || text == "" {
+	if text == "" {
 		return text
 	}
-	// The longest go first, since one may hold another.
-	for _, secret := range slices.SortedFunc(slices.Values(r.secrets()), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		if secret = strings.TrimSpace(secret); len(secret) >= shortestSecret {
-			text = strings.ReplaceAll(text, secret, Redacted)
-		}
+	for _, secret := range r.known() {
+		text = strings.ReplaceAll(text, secret, Redacted)
 	}
 	return text
+}
+
+// known puts the longest first, since one may hold another.
+func (r *Redactor) known() (secrets []string) {
+	if r == nil || r.secrets == nil {
+		return nil
+	}
+	for _, secret := range r.secrets() {
+		if secret = strings.TrimSpace(secret); len(secret) >= shortestSecret {
+			secrets = append(secrets, secret)
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return secrets
 }
 
 // shape is a kind of secret. The pattern, which is slow, runs only on text that has one of the hints.

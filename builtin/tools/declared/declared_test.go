@@ -17,6 +17,7 @@ import (
 	"indus/dsl"
 	"indus/dsl/dsltest"
 	"indus/engine/contract"
+	"indus/engine/insight"
 	"indus/engine/process"
 	"indus/profiles"
 )
@@ -24,6 +25,8 @@ import (
 type quiet struct{ contract.Caller }
 
 func (quiet) Progress(string) {}
+
+func (quiet) Conceal(out io.Writer) io.WriteCloser { return insight.NewRedactor(nil).Filter(out) }
 
 // useOf prepares a call of the one tool in source.
 func useOf(t *testing.T, source, args string) *contract.Use {

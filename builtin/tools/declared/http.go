@@ -51,8 +51,9 @@ func (HTTP) Run(ctx context.Context, use *contract.Use) (contract.Output, error)
 
 	body := spill.New(use.Spill, use.Block.Name)
 	defer body.Close()
-	size, err := io.Copy(body, io.LimitReader(response.Body, longestBody+1))
-	if size > longestBody {
+	concealed := use.Caller.Conceal(body)
+	size, err := io.Copy(concealed, io.LimitReader(response.Body, longestBody+1))
+	if concealed.Close(); size > longestBody {
 		err = fmt.Errorf("the answer goes on past %d MiB", longestBody>>20)
 	}
 	output := contract.Output{Text: body.Text(), Failed: response.StatusCode >= http.StatusMultipleChoices}

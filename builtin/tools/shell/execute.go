@@ -19,9 +19,9 @@ import (
 func Execute(ctx context.Context, use *contract.Use, line dsl.Line) (contract.Output, error) {
 	kept := spill.New(use.Spill, use.Block.Name)
 	defer kept.Close()
-	both := io.MultiWriter(kept, &progress{caller: use.Caller})
+	both := use.Caller.Conceal(io.MultiWriter(kept, &progress{caller: use.Caller}))
 	exit, err := use.Processes.Run(ctx, contract.Launch{Line: line, Sandbox: use.Sandbox, Stdout: both, Stderr: both})
-	if err != nil {
+	if both.Close(); err != nil {
 		return contract.Output{}, err
 	}
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"indus/dsl"
 	"indus/engine/contract"
+	"indus/engine/insight"
 	"indus/engine/process"
 )
 
@@ -36,6 +38,8 @@ func (s *session) Progress(delta string) {
 		s.onOutput()
 	}
 }
+
+func (*session) Conceal(out io.Writer) io.WriteCloser { return insight.NewRedactor(nil).Filter(out) }
 
 func newSession(t *testing.T) *session {
 	root, _ := filepath.EvalSymlinks(t.TempDir())

@@ -153,7 +153,7 @@ func runCheck(ctx context.Context, e *engine.Engine, check dsl.TestCheck, scope 
 	})
 	output.Close()
 
-	lines := strings.Split(strings.TrimRight(output.Text(), "\n"), "\n")
+	lines := strings.Split(strings.TrimRight(e.Redact(output.Text()), "\n"), "\n")
 	tail := strings.TrimRight("\n    "+strings.Join(lines[max(0, len(lines)-outputLines):], "\n    "), " \n")
 	switch {
 	case err != nil:
