@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -79,7 +80,8 @@ func (c *Client) Send(ctx context.Context, method, url string, body []byte, sign
 	}
 
 	stream := newStream(ctx, c.Block.IdleTimeout)
-	response, err := sharedClient().Do(request.WithContext(stream.ctx))
+	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { stream.conn = got.Conn }}
+	response, err := sharedClient().Do(request.WithContext(httptrace.WithClientTrace(stream.ctx, trace)))
 	if err != nil {
 		defer stream.Close()
 		return nil, c.unsent(stream, err)

@@ -19,6 +19,10 @@ type Draft struct {
 
 	emit   contract.Emit
 	pieces []*Piece
+
+	gathering bool   // deltas are joined until flush
+	latest    *Piece // the text or thinking that was last written
+	emitted   int    // how much of its text has gone out
 }
 
 // Piece is one part of a Draft. The text of a call is its arguments.
@@ -53,13 +57,30 @@ func (d *Draft) Write(piece *Piece, delta string) {
 	if delta == "" {
 		return
 	}
-	piece.Text.WriteString(delta)
-	switch piece.Type {
-	case contract.PartText:
-		d.emit(contract.Event{Type: contract.EventText, Delta: delta})
-	case contract.PartThinking:
-		d.emit(contract.Event{Type: contract.EventThinking, Delta: delta})
+	if piece.Type == contract.PartCall {
+		piece.Text.WriteString(delta)
+		return
 	}
+	if piece != d.latest {
+		d.flush()
+		d.latest, d.emitted = piece, piece.Text.Len()
+	}
+	if piece.Text.WriteString(delta); !d.gathering {
+		d.flush()
+	}
+}
+
+// flush emits the text or thinking that has been written since it last did.
+func (d *Draft) flush() {
+	if d.latest == nil || d.latest.Text.Len() == d.emitted {
+		return
+	}
+	// A copy, as a client may keep it long after the reply.
+	event := contract.Event{Type: contract.EventText, Delta: strings.Clone(d.latest.Text.String()[d.emitted:])}
+	if d.emitted += len(event.Delta); d.latest.Type == contract.PartThinking {
+		event.Type = contract.EventThinking
+	}
+	d.emit(event)
 }
 
 // Finish returns what Provider.Stream should, given how the reading ended.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"time"
 )
@@ -13,10 +14,11 @@ const (
 	usagePatience = 5 * time.Second
 	drainPatience = 100 * time.Millisecond
 
-	// A server that sends faster than anyone reads costs a wake-up for each chunk. After
-	// floodReads in a row, each within gatherTime of the last, chunks are left that long to gather.
+	// A server that sends faster than anyone reads costs a wake-up for each chunk. After floodReads in
+	// a row, each within floodGap of the last, chunks are left to gather for about a frame, and go out as one delta.
 	floodReads = 32
-	gatherTime = 4 * time.Millisecond
+	floodGap   = 4 * time.Millisecond
+	gatherTime = 16 * time.Millisecond
 )
 
 var errSilent = errors.New("silent for too long")
@@ -27,7 +29,9 @@ type Stream struct {
 
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
+	conn     net.Conn
 	body     io.ReadCloser
+	draft    *Draft
 	idle     time.Duration
 	watchdog *time.Timer
 	received int
@@ -37,7 +41,7 @@ type Stream struct {
 }
 
 func newStream(ctx context.Context, idle time.Duration) *Stream {
-	s := &Stream{idle: idle, body: http.NoBody}
+	s := &Stream{idle: idle, body: http.NoBody, draft: new(Draft)}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	s.watchdog = time.AfterFunc(time.Hour, func() { s.cancel(errSilent) })
 	s.heard()
@@ -48,6 +52,8 @@ func newStream(ctx context.Context, idle time.Duration) *Stream {
 // the stream. Once the draft has ended only its usage can follow, which is not worth a fault.
 func (s *Stream) Fill(draft *Draft, take func(event []byte) (more bool, err error)) error {
 	defer s.Close()
+	defer draft.flush()
+	s.draft = draft
 	for event, err := range Events(s) {
 		if err != nil && !draft.Ended {
 			return err
@@ -88,11 +94,14 @@ func (s *Stream) Read(p []byte) (int, error) {
 
 func (s *Stream) gather() {
 	now := time.Now()
-	if s.hurried++; now.Sub(s.lastRead) > gatherTime {
+	if s.hurried++; now.Sub(s.lastRead) > floodGap {
 		s.hurried = 0
 	}
-	if s.hurried > floodReads && s.drained {
+	s.draft.flush()
+	if s.draft.gathering = s.hurried > floodReads; s.draft.gathering && s.drained {
+		listen := hush(s.conn)
 		time.Sleep(gatherTime)
+		listen()
 		now = time.Now()
 	}
 	s.lastRead = now
