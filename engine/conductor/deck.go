@@ -210,9 +210,7 @@ func (c *conversation) brief(s *setup, scope dsl.Scope) (briefing.Briefing, erro
 	return text, err
 }
 
-func sameSpec(a, b *tool) bool {
-	return a.spec.Name == b.spec.Name && a.spec.Description == b.spec.Description && slices.Equal(a.spec.Schema, b.spec.Schema)
-}
+func sameSpec(a, b *tool) bool { return a.spec.Equal(b.spec) }
 
 func specBytes(spec contract.ToolSpec) int {
 	return len(spec.Name) + len(spec.Description) + len(spec.Schema)

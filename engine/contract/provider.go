@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"time"
@@ -51,6 +52,11 @@ type ToolSpec struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage
+}
+
+// Equal reports whether a model would see the two alike.
+func (s ToolSpec) Equal(other ToolSpec) bool {
+	return s.Name == other.Name && s.Description == other.Description && bytes.Equal(s.Schema, other.Schema)
 }
 
 // Reply is a model's whole answer.

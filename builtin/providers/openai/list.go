@@ -12,7 +12,7 @@ import (
 )
 
 // List asks the server which models it has, leaving out those that only make embeddings.
-func (p provider) List(ctx context.Context) ([]dsl.Model, error) {
+func (p *provider) List(ctx context.Context) ([]dsl.Model, error) {
 	stream, err := p.Send(ctx, http.MethodGet, p.URL("/models"), nil, wire.Bearer)
 	if err != nil {
 		return nil, err

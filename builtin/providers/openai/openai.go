@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"sync/atomic"
 
 	sdk "github.com/sashabaranov/go-openai"
 
@@ -16,19 +17,22 @@ const format = "openai"
 
 type provider struct {
 	*wire.Client
+	lastHead atomic.Pointer[head]
 }
 
 // New returns a provider for api = "openai".
-func New(endpoint contract.Endpoint) contract.Provider { return provider{wire.NewClient(endpoint)} }
+func New(endpoint contract.Endpoint) contract.Provider {
+	return &provider{Client: wire.NewClient(endpoint)}
+}
 
 // Stream has go-openai make the call, but reads the events itself: that library's reader
 // gives up after many keep-alives, and cannot tell a cut stream from a whole one.
-func (p provider) Stream(ctx context.Context, request contract.Request, emit contract.Emit) (contract.Reply, error) {
+func (p *provider) Stream(ctx context.Context, request contract.Request, emit contract.Emit) (contract.Reply, error) {
 	reply := &reply{Draft: wire.NewDraft(emit)}
-	exchange := &exchange{provider: p, request: request}
+	exchange := &exchange{provider: p, request: request, head: p.headOf(request)}
 	config := sdk.DefaultConfig("")
 	config.BaseURL, config.HTTPClient = "", exchange
-	_, err := sdk.NewClientWithConfig(config).CreateChatCompletionStream(ctx, p.outline(request))
+	_, err := sdk.NewClientWithConfig(config).CreateChatCompletionStream(ctx, p.outline(exchange.head))
 	if err == nil {
 		err = exchange.stream.Fill(reply.Draft, reply.take)
 		reply.Ended = reply.Ended || exchange.stream.Done
@@ -39,8 +43,9 @@ func (p provider) Stream(ctx context.Context, request contract.Request, emit con
 
 // exchange carries one request of go-openai's, and adds to its body what that cannot say.
 type exchange struct {
-	provider
+	*provider
 	request contract.Request
+	head    head
 	stream  *wire.Stream
 }
 
@@ -49,7 +54,11 @@ func (e *exchange) Do(outgoing *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.stream, err = e.Post(outgoing.Context(), e.URL(outgoing.URL.Path), e.body(e.request, outline), wire.Bearer); err != nil {
+	if e.head.json == nil {
+		e.head.json = wire.Patch(outline, e.head.settings)
+		e.lastHead.Store(new(e.head))
+	}
+	if e.stream, err = e.Post(outgoing.Context(), e.URL(outgoing.URL.Path), e.body(e.request, e.head.json), wire.Bearer); err != nil {
 		return nil, err
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: e.stream}, nil

@@ -29,37 +29,8 @@ type content struct {
 	CacheControl json.RawMessage          `json:"cache_control,omitempty"`
 }
 
-// outline is the part of a request that go-openai can say. The model is left for
-// body, because go-openai refuses some requests by the model's name alone.
-func (p provider) outline(request contract.Request) sdk.ChatCompletionRequest {
-	var outline sdk.ChatCompletionRequest
-	if !p.Block.Quirks.NoStreamOptions {
-		outline.StreamOptions = &sdk.StreamOptions{IncludeUsage: true}
-	}
-	for _, tool := range request.Tools {
-		function := &sdk.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}
-		outline.Tools = append(outline.Tools, sdk.Tool{Type: sdk.ToolTypeFunction, Function: function})
-	}
-	return outline
-}
-
-func (p provider) settings(request contract.Request) wire.Fields {
-	quirks := p.Block.Quirks
-	fields := wire.Fields{"model": wire.Encode(request.Model.ID), "messages": nil}
-	if request.Temperature != nil {
-		fields["temperature"] = wire.Encode(*request.Temperature)
-	}
-	if request.Model.MaxOutput > 0 {
-		fields[cmp.Or(quirks.MaxTokensField, "max_tokens")] = wire.Encode(request.Model.MaxOutput)
-	}
-	if request.Thinking != "" {
-		fields.Set(cmp.Or(quirks.ThinkingField, "reasoning_effort"), wire.Encode(wire.Effort(request.Thinking)))
-	}
-	return fields
-}
-
-func (p provider) body(request contract.Request, outline json.RawMessage) []byte {
-	body := p.Body(request, wire.Patch(outline, p.settings(request)), "messages")
+func (p *provider) body(request contract.Request, head json.RawMessage) []byte {
+	body := p.Body(request, head, "messages")
 	marks := p.Block.Quirks.CacheMarks && request.Session != ""
 	if request.System != "" {
 		addText(body, message[string]{Role: cmp.Or(p.Block.Quirks.SystemRole, sdk.ChatMessageRoleSystem), Content: request.System}, marks)
@@ -85,7 +56,7 @@ func pictured(results contract.Message) bool {
 }
 
 // yieldTurn stands between a tool's message and the user's, for a server that insists.
-func (p provider) yieldTurn(body *wire.Body) {
+func (p *provider) yieldTurn(body *wire.Body) {
 	if p.Block.Quirks.StrictTurns {
 		body.Add(&message[string]{Role: sdk.ChatMessageRoleAssistant, Content: "…"}, "")
 	}
@@ -118,7 +89,7 @@ func addUser(body *wire.Body, said contract.Message, mark bool) {
 }
 
 // addResults sends the results' images after them as the user's, since a tool message holds only text.
-func (p provider) addResults(body *wire.Body, said contract.Message, mark bool) {
+func (p *provider) addResults(body *wire.Body, said contract.Message, mark bool) {
 	var images []content
 	for i, part := range said.Parts {
 		result := message[string]{Role: sdk.ChatMessageRoleTool, ToolCallID: p.CallID(part.Result.CallID), Content: part.Result.Output}
@@ -137,7 +108,7 @@ func imageContent(image contract.Image) content {
 	return content{Type: sdk.ChatMessagePartTypeImageURL, ImageURL: &sdk.ChatMessageImageURL{URL: wire.DataURL(image)}}
 }
 
-func (p provider) addAssistant(body *wire.Body, request contract.Request, said contract.Message) {
+func (p *provider) addAssistant(body *wire.Body, request contract.Request, said contract.Message) {
 	out := message[string]{Role: sdk.ChatMessageRoleAssistant, Content: said.Text()}
 	if p.Block.Quirks.AlwaysReasoning {
 		out.ReasoningContent = new("")
