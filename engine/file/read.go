@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // The reasons for which a file that exists is refused. Test for them with errors.Is.
@@ -25,7 +26,8 @@ func Open(path string) (*os.File, fs.FileInfo, error) {
 	if !info.Mode().IsRegular() {
 		return nil, nil, notRegular(path, info)
 	}
-	opened, err := os.Open(path)
+	// O_NONBLOCK holds even if a pipe has just taken the file's place, and spares Go four calls to set and clear it.
+	opened, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	return opened, info, err
 }
 

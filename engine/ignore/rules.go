@@ -31,7 +31,7 @@ func Above(dir string) *Rules {
 	if workspace.GitDir == "" || workspace.Root == dir {
 		return nil
 	}
-	rules, at := excludes(workspace), workspace.Root
+	rules, at := Excludes(workspace), workspace.Root
 	for name := range strings.SplitSeq(file.Relative(workspace.Cwd, workspace.Root), "/") {
 		rules = rules.with(at, filepath.Join(at, ".gitignore")).with(at, filepath.Join(at, ".ignore"))
 		at = filepath.Join(at, name)
@@ -44,20 +44,26 @@ func Above(dir string) *Rules {
 
 // Within adds the rules of dir itself, given its entries. A repository starts afresh.
 func (r *Rules) Within(dir string, entries []fs.DirEntry) *Rules {
-	has := func(name string) bool {
-		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
-	}
-	if has(".git") {
+	if has(entries, ".git") {
 		if workspace := git.Locate(dir); workspace.GitDir != "" && workspace.Root == dir {
-			r = excludes(workspace)
+			r = Excludes(workspace)
 		}
 	}
+	return r.Adding(dir, entries)
+}
+
+// Adding adds the rules of dir's ignore files alone, for a caller that has the repository's Excludes.
+func (r *Rules) Adding(dir string, entries []fs.DirEntry) *Rules {
 	for _, name := range []string{".gitignore", ".ignore"} {
-		if has(name) {
+		if has(entries, name) {
 			r = r.with(dir, filepath.Join(dir, name))
 		}
 	}
 	return r
+}
+
+func has(entries []fs.DirEntry, name string) bool {
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 }
 
 // Ignores reports whether an entry of the folder is left out. The last pattern
@@ -87,8 +93,8 @@ func (r *Rules) with(base, source string) *Rules {
 	return &Rules{outer: r, base: Join(base, ""), patterns: patterns}
 }
 
-// excludes returns the rules that a repository has apart from its files.
-func excludes(workspace contract.Workspace) *Rules {
+// Excludes returns the rules that a repository has apart from its files.
+func Excludes(workspace contract.Workspace) *Rules {
 	home, _ := os.UserHomeDir()
 	config := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
 	personal := cmp.Or(

@@ -74,7 +74,10 @@ func (n *neighbours) mark() int64 {
 
 func (n *neighbours) since(mark int64) activity {
 	seen := activity{names: map[string]bool{}}
-	if n.mark() < mark { // it was emptied
+	switch now := n.mark(); {
+	case now == mark:
+		return seen
+	case now < mark: // it was emptied
 		mark = 0
 	}
 	journal, err := os.Open(n.journal)

@@ -28,6 +28,7 @@ func (s *Store) scan(ctx context.Context, earlier *tree, also []string) (*tree, 
 	cached := true
 	if earlier == nil {
 		s.readIndex(ctx)
+		s.bounds = s.findBounds()
 		cached = s.loadCache()
 	}
 	w, err := s.walk(ctx)

@@ -49,10 +49,11 @@ type Store struct {
 	maxFile int64
 	written atomic.Int64 // bytes not yet counted against the quota
 
-	mu    sync.Mutex // one scan at a time
-	warm  bool       // a scan has run to its end
-	index index
-	last  manifest // of the last scan; it spares the next from reading unchanged files
+	mu     sync.Mutex // one scan at a time
+	warm   bool       // a scan has run to its end
+	index  index
+	bounds bounds
+	last   manifest // of the last scan; it spares the next from reading unchanged files
 }
 
 // New returns a store. It does no I/O.

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -49,7 +51,6 @@ type unread struct {
 // walker lists a checkout, several folders at once.
 type walker struct {
 	store *Store
-	data  string // indus's own folder, which may lie inside the checkout
 	group errgroup.Group
 
 	mu     sync.Mutex
@@ -60,15 +61,25 @@ type walker struct {
 func (s *Store) walk(ctx context.Context) (*walker, error) {
 	w := &walker{
 		store: s,
-		data:  file.Real(s.options.Dirs.Data),
 		tree:  tree{entries: make(manifest, len(s.last)), skipped: map[string]bool{}},
 	}
-	if w.data == s.root {
-		w.data = file.Real(filepath.Dir(s.dir))
-	}
 	w.group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
-	w.group.Go(func() error { return w.list(ctx, s.root, "", nil) })
-	return w, w.group.Wait()
+	err := w.list(ctx, s.root, "", s.bounds.excludes)
+	return w, cmp.Or(w.group.Wait(), err)
+}
+
+// bounds are what a walk leaves out besides what ignore files name. They hold for a turn.
+type bounds struct {
+	data     string // indus's own folder, which may lie inside the checkout
+	excludes *ignore.Rules
+}
+
+func (s *Store) findBounds() bounds {
+	found := bounds{file.Real(s.options.Dirs.Data), ignore.Excludes(s.options.Workspace)}
+	if found.data == s.root {
+		found.data = file.Real(filepath.Dir(s.dir))
+	}
+	return found
 }
 
 // list takes in one folder, whose entries' names start with prefix, and those below it.
@@ -81,11 +92,15 @@ func (w *walker) list(ctx context.Context, dir, prefix string, rules *ignore.Rul
 	if err != nil {
 		skipped = append(skipped, path.Clean(prefix))
 	}
-	rules = rules.Within(dir, entries)
+	if prefix == "" {
+		rules = rules.Adding(dir, entries)
+	} else {
+		rules = rules.Within(dir, entries)
+	}
 	found := make([]unread, 0, len(entries))
 	for _, entry := range entries {
 		path, name := ignore.Join(dir, entry.Name()), prefix+entry.Name()
-		if path == w.data || rules.Ignores(path, entry.IsDir()) {
+		if path == w.store.bounds.data || rules.Ignores(path, entry.IsDir()) {
 			skipped = append(skipped, name)
 			continue
 		}
@@ -118,7 +133,7 @@ func (w *walker) list(ctx context.Context, dir, prefix string, rules *ignore.Rul
 // readDir describes a folder's entries through the open folder, which spares
 // the system a walk down the whole path for each.
 func readDir(dir string) ([]fs.DirEntry, error) {
-	opened, err := os.Open(ignore.Join(dir, ""))
+	opened, err := os.OpenFile(ignore.Join(dir, ""), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
