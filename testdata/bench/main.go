@@ -109,8 +109,7 @@ func parse(args []string) ([]*agent, []measure, error) {
 
 // build compiles indus as a release does.
 func build(ctx context.Context, path string) error {
-	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-tags", "urfave_cli_no_docs", "-ldflags", "-s -w", "-o", path, "indus")
-	command.Env = append(os.Environ(), "CGO_ENABLED=0")
+	command := exec.CommandContext(ctx, "bash", "-c", `bash "$(go list -m -f '{{.Dir}}' indus)/.ci/build" "$0"`, path)
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("building indus, which must be done from its checkout: %w\n%s", err, output)
 	}
