@@ -163,7 +163,7 @@ func TestEveryChannelTellsTheSameStory(t *testing.T) {
 	t.Run("ACP", func(t *testing.T) {
 		p := fullRun(t)
 		seen := p.edit(nil, newSession(p.work), prompt(input))
-		seen.expect(append(fullRunShows, `"title":"explore: lsp main.go"`, `"stopReason":"end_turn"`)...)
+		seen.expect(append(fullRunShows, `"title":"explore: lsp definition · main.go · answer"`, `"stopReason":"end_turn"`)...)
 	})
 }
 

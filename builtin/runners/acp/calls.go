@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"indus/dsl"
 	"indus/engine/ansi"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // liveOutput is how much of a running call's output is shown. Each update must repeat all of it.
@@ -30,16 +30,14 @@ func callID(event contract.Event) sdk.ToolCallId {
 }
 
 func (t *thread) callStarted(event contract.Event) sdk.SessionUpdate {
-	var args struct{ Command, Pattern, Path, URL, Query, Agent, Action string }
-	_ = json.Unmarshal(event.Args, &args) // they only make the title better
-	subject, _, _ := strings.Cut(cmp.Or(args.Command, args.Pattern, args.Path, args.URL, args.Query, args.Agent, args.Action), "\n")
-	title := strings.TrimSpace(event.Tool + " " + subject)
+	title := strings.TrimSpace(event.Tool + " " + words.Subject(event.Args, t.cwd))
 	if event.Parent != "" {
 		title = event.Agent + ": " + title
 	}
 	update := sdk.StartToolCall(callID(event), ansi.Clean(title),
 		sdk.WithStartKind(kindOf(dsl.Effect(event.Effect))), sdk.WithStartStatus(sdk.ToolCallStatusInProgress), sdk.WithStartRawInput(event.Args))
-	if args.Path != "" {
+	var args struct{ Path string }
+	if json.Unmarshal(event.Args, &args) == nil && args.Path != "" {
 		update.ToolCall.Locations = []sdk.ToolCallLocation{{Path: t.absolute(args.Path)}}
 	}
 	return update

@@ -8,6 +8,7 @@ import (
 
 	"indus/engine/pixel"
 	"indus/engine/scene"
+	"indus/engine/words"
 )
 
 // drawList shows a row for each agent, with as many columns as fit.
@@ -66,20 +67,15 @@ func age(elapsed time.Duration) string {
 
 // tokens and dollars are empty for what a source does not tell.
 func tokens(count int) string {
-	switch {
-	case count == 0:
+	if count == 0 {
 		return ""
-	case count < 1e3:
-		return fmt.Sprint(count)
-	case count < 1e6:
-		return fmt.Sprintf("%.1fk", float64(count)/1e3)
 	}
-	return fmt.Sprintf("%.1fM", float64(count)/1e6)
+	return words.Tokens(count)
 }
 
 func dollars(cost float64) string {
 	if cost == 0 {
 		return ""
 	}
-	return fmt.Sprintf("$%.2f", cost)
+	return words.Dollars(cost)
 }

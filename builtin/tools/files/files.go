@@ -101,10 +101,3 @@ func describeBinary(start []byte) string {
 	}
 	return "a binary file: use a shell command on it"
 }
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}

@@ -12,6 +12,7 @@ import (
 	"indus/engine/contract"
 	"indus/engine/file"
 	"indus/engine/picture"
+	"indus/engine/words"
 )
 
 // The size of a page.
@@ -104,7 +105,7 @@ func readPage(ctx context.Context, text io.Reader, info fs.FileInfo, args readAr
 	case lines.Number == 0:
 		return "[the file is empty]", nil
 	case page.Len() == 0:
-		return "", fmt.Errorf("offset %d is past the end: the file has %s", first, plural(lines.Number, "line"))
+		return "", fmt.Errorf("offset %d is past the end: the file has %s", first, words.Count(lines.Number, "line"))
 	}
 	return page.String(), nil
 }

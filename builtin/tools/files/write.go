@@ -11,6 +11,7 @@ import (
 
 	"indus/engine/contract"
 	"indus/engine/file"
+	"indus/engine/words"
 )
 
 // Write creates a file, or replaces one that the session has seen as it now is.
@@ -42,7 +43,7 @@ func planWrite(use *contract.Use) (plan, error) {
 	if written.before == nil {
 		verb = "Created"
 	}
-	report := fmt.Sprintf("%s %s (%s).", verb, where.name, plural(countLines(args.Content), "line"))
+	report := fmt.Sprintf("%s %s (%s).", verb, where.name, words.Count(countLines(args.Content), "line"))
 	if string(written.after) != args.Content {
 		report += " It keeps the line endings and byte order mark that it had."
 	}

@@ -10,6 +10,7 @@ import (
 	"indus/engine/ansi"
 	"indus/engine/contract"
 	"indus/engine/transcript"
+	"indus/engine/words"
 )
 
 // pageLength is how many sessions a table shows unless it is told.
@@ -54,30 +55,23 @@ func (v verb) table(infos []contract.SessionInfo, withFolder bool) error {
 		if withFolder {
 			title = folder + "\t" + title
 		}
-		fmt.Fprintf(table, "%s\t%s\t%7s\t%6s\t%s\n", id, updated, entries, cost, title)
+		fmt.Fprintf(table, "%s\t%s\t%7s\t%7s\t%s\n", id, updated, entries, cost, title)
 	}
 	row("ID", "UPDATED", "ENTRIES", "COST", "FOLDER", "TITLE")
 	for _, info := range infos {
 		cost := "-"
 		if info.CostUSD > 0 {
-			cost = fmt.Sprintf("$%.2f", info.CostUSD)
+			cost = words.Dollars(info.CostUSD)
 		}
 		row(ansi.Line(info.ID), ago(info.Updated, time.Now()), fmt.Sprint(info.Entries), cost, ansi.Line(info.Cwd), ansi.Line(info.Title))
 	}
 	return table.Flush()
 }
 
+// ago gives the date of what is a week old.
 func ago(then, now time.Time) string {
-	const day = 24 * time.Hour
-	switch age := now.Sub(then); {
-	case age < time.Minute:
-		return "just now"
-	case age < time.Hour:
-		return fmt.Sprintf("%dm ago", age/time.Minute)
-	case age < day:
-		return fmt.Sprintf("%dh ago", age/time.Hour)
-	case age < 7*day:
-		return fmt.Sprintf("%dd ago", age/day)
+	if now.Sub(then) < 7*24*time.Hour {
+		return words.Ago(then, now)
 	}
 	return then.Local().Format(time.DateOnly)
 }

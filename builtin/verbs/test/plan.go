@@ -12,6 +12,7 @@ import (
 	"indus/dsl"
 	"indus/engine/boot"
 	"indus/engine/models"
+	"indus/engine/words"
 )
 
 const mostTrials = 100_000
@@ -62,13 +63,13 @@ func readRequest(call *boot.Call) (request, error) {
 
 // list returns the words of a flag that may be repeated or hold commas, each once.
 func list(values []string) []string {
-	var words []string
+	var found []string
 	for word := range strings.SplitSeq(strings.Join(values, ","), ",") {
-		if word = strings.TrimSpace(word); word != "" && !slices.Contains(words, word) {
-			words = append(words, word)
+		if word = strings.TrimSpace(word); word != "" && !slices.Contains(found, word) {
+			found = append(found, word)
 		}
 	}
-	return words
+	return found
 }
 
 func readShard(text string) (shard, error) {
@@ -102,7 +103,7 @@ func (r request) plan(ctx context.Context, program *dsl.Program, catalog *models
 		}
 	}
 	if r.shard.Index > len(trials) {
-		return nil, nil, fmt.Errorf("shard %d/%d is empty, as there is only %s to share", r.shard.Index, r.shard.Count, count(len(trials), "run"))
+		return nil, nil, fmt.Errorf("shard %d/%d is empty, as there is only %s to share", r.shard.Index, r.shard.Count, words.Count(len(trials), "run"))
 	}
 	var share []trial
 	for i, trial := range trials {

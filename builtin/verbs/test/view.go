@@ -9,6 +9,7 @@ import (
 
 	"indus/engine/ansi"
 	"indus/engine/boot"
+	"indus/engine/words"
 )
 
 const barCells = 24
@@ -116,9 +117,9 @@ func (v *view) conclude(r report, interrupted bool) error {
 		code = boot.ExitInterrupted
 	case r.Failed > 0:
 		code = boot.ExitFault
-		fmt.Fprintf(&text, "FAIL  %d of %s failed\n", r.Failed, count(len(r.Runs), noun))
+		fmt.Fprintf(&text, "FAIL  %d of %s failed\n", r.Failed, words.Count(len(r.Runs), noun))
 	default:
-		fmt.Fprintf(&text, "ok    %s passed\n", count(r.Passed, noun))
+		fmt.Fprintf(&text, "ok    %s passed\n", words.Count(r.Passed, noun))
 	}
 	err := v.print(text.String())
 	if v.json {
@@ -144,11 +145,4 @@ func table(scores []score) string {
 	}
 	_ = columns.Flush() // a Builder takes every write
 	return text.String() + "Steps, tokens, cost and time are means for one run.\n"
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
