@@ -3,7 +3,6 @@
 package contract
 
 import (
-	"cmp"
 	"encoding/json"
 )
 
@@ -145,11 +144,4 @@ func (in *Input) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	return json.Unmarshal(data, (*[]Part)(in))
-}
-
-// Subject returns the argument that best says what a call is about, for a one-line summary.
-func Subject(args json.RawMessage) string {
-	var named struct{ Command, Pattern, Path, URL, Query, Agent, Question, Action string }
-	_ = json.Unmarshal(args, &named) // a field of another type stays empty
-	return cmp.Or(named.Command, named.Pattern, named.Path, named.URL, named.Query, named.Agent, named.Question, named.Action)
 }

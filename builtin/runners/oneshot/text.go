@@ -3,18 +3,21 @@ package oneshot
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"indus/engine/ansi"
 	"indus/engine/boot"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // text shows a run as its answer alone, with progress on stderr when somebody is watching.
 type text struct {
 	call     *boot.Call
 	progress bool
+	warned   []string
 }
 
 func newText(call *boot.Call, progress bool) *text {
@@ -26,6 +29,7 @@ func (v *text) show(events []contract.Event) error {
 		switch {
 		case event.Type == contract.EventNotice && event.Level == contract.LevelWarning:
 			v.call.Warn("%s", event.Text)
+			v.warned = append(v.warned, event.Text)
 		case event.Type == contract.EventRetry:
 			v.call.Warn("trying again in %s: %s", (time.Duration(event.WaitMS) * time.Millisecond).Round(100*time.Millisecond), event.Error)
 		case event.Type == contract.EventStep:
@@ -40,7 +44,7 @@ func (v *text) show(events []contract.Event) error {
 func (v *text) report(event contract.Event) {
 	switch event.Type {
 	case contract.EventToolStart:
-		v.line(event, "%s %s", event.Tool, contract.Subject(event.Args))
+		v.line(event, "%s %s", event.Tool, words.Subject(event.Args, v.call.Workspace.Cwd))
 	case contract.EventToolEnd:
 		if !event.OK {
 			lines := strings.Split(strings.TrimSpace(event.Output), "\n")
@@ -72,8 +76,14 @@ func (v *text) line(event contract.Event, format string, args ...any) {
 }
 
 func (v *text) finish(outcome contract.Outcome) error {
+	// The denial of an attachment is also a warning, or the turn's error.
+	told := append(v.warned, outcome.Error)
 	for _, denial := range outcome.Denied {
-		v.call.Warn("%s %.100s: %s", denial.Tool, contract.Subject(denial.Args), denial.Reason)
+		if i := slices.IndexFunc(told, func(text string) bool { return strings.HasSuffix(text, denial.Reason) }); i >= 0 {
+			told = slices.Delete(told, i, i+1)
+			continue
+		}
+		v.call.Warn("%s %.100s: %s", denial.Tool, words.Subject(denial.Args, v.call.Workspace.Cwd), denial.Reason)
 	}
 	if outcome.Status != contract.StatusDone {
 		v.call.Warn("%s", cmp.Or(outcome.Error, string(outcome.Status)))
