@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"indus/builtin/runners/console/words"
 	"indus/engine/ansi"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // await runs an operation, printing its events and putting its questions as they come.

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"indus/builtin/runners/console/report"
-	"indus/builtin/runners/console/words"
 	"indus/dsl"
 	"indus/engine/ansi"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // handle runs one input. Quitting is io.EOF.

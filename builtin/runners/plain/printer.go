@@ -5,9 +5,9 @@ import (
 	"io"
 	"strings"
 
-	"indus/builtin/runners/console/words"
 	"indus/engine/ansi"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // printer writes events as lines. Streamed text is held until its line is whole, so that it is read aloud once.

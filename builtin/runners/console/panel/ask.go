@@ -10,10 +10,10 @@ import (
 	"indus/builtin/runners/console/diff"
 	"indus/builtin/runners/console/keymap"
 	"indus/builtin/runners/console/markdown"
-	"indus/builtin/runners/console/words"
 	"indus/dsl"
 	"indus/engine/ansi"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // Ask returns the question that an ask event puts. The caller says what answering and cancelling do.

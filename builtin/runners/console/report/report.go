@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"indus/builtin/runners/console/keymap"
-	"indus/builtin/runners/console/words"
 	"indus/dsl"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // bytesPerToken is the usual rate, for parts of a request that no provider counts apart.

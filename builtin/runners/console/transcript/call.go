@@ -7,9 +7,9 @@ import (
 
 	"indus/builtin/runners/console/cells"
 	"indus/builtin/runners/console/diff"
-	"indus/builtin/runners/console/words"
 	"indus/engine/ansi"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 const (

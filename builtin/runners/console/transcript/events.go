@@ -3,8 +3,8 @@ package transcript
 import (
 	"strings"
 
-	"indus/builtin/runners/console/words"
 	"indus/engine/contract"
+	"indus/engine/words"
 	"indus/engine/workflow"
 )
 
@@ -198,38 +198,4 @@ func (t *Transcript) startHelper(event contract.Event) {
 		t.helpers = map[string]*helper{}
 	}
 	t.helpers[event.Session] = h
-}
-
-// Load replaces everything with a session's entries. Nothing is laid out until it is in view.
-func (t *Transcript) Load(entries []contract.Entry) {
-	*t = Transcript{Cwd: t.Cwd, expanded: t.expanded}
-	for _, entry := range entries {
-		if c := entry.Compaction; c != nil {
-			t.add(&notice{text: words.Compacted(c.Before, c.After), detail: c.Summary})
-		}
-		if entry.Message != nil {
-			t.replay(*entry.Message)
-		}
-	}
-	t.abandon()
-}
-
-func (t *Transcript) replay(message contract.Message) {
-	if message.Role == contract.RoleUser {
-		t.Observe(contract.Event{Type: contract.EventInput, Input: message.Typed()})
-		return
-	}
-	for _, part := range message.Parts {
-		switch {
-		case part.Type == contract.PartText && part.Text != "":
-			t.Observe(contract.Event{Type: contract.EventText, Delta: part.Text})
-		case part.Type == contract.PartThinking && part.Text != "":
-			t.Observe(contract.Event{Type: contract.EventThinking, Delta: part.Text})
-		case part.Call != nil:
-			t.Observe(contract.Event{Type: contract.EventToolStart, ID: part.Call.ID, Tool: part.Call.Tool, Args: part.Call.Args})
-		case part.Result != nil:
-			t.finish(*part.Result)
-		}
-	}
-	t.settle()
 }

@@ -5,8 +5,8 @@ import (
 
 	"indus/builtin/runners/console/cells"
 	"indus/builtin/runners/console/markdown"
-	"indus/builtin/runners/console/words"
 	"indus/engine/ansi"
+	"indus/engine/words"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 
 	"indus/builtin/runners/console/panel"
 	"indus/builtin/runners/console/picker"
-	"indus/builtin/runners/console/words"
 	"indus/dsl"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // pick opens a picker.

@@ -10,10 +10,10 @@ import (
 
 	"indus/builtin/runners/console/cells"
 	"indus/builtin/runners/console/keymap"
-	"indus/builtin/runners/console/words"
 	"indus/dsl"
 	"indus/engine/ansi"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	"indus/builtin/runners/console/markdown"
 	"indus/builtin/runners/console/report"
 	"indus/builtin/runners/console/transcript"
-	"indus/builtin/runners/console/words"
 	"indus/dsl"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // action does a command's work, given the text after its name.

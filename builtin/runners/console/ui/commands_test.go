@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -76,6 +77,32 @@ func TestASessionIsResumedFromThePicker(t *testing.T) {
 	c.until("› Apples")
 	c.press("enter")
 	c.expect("› about apples", "Alpha.")
+}
+
+func TestTheConsoleFollowsAnotherClientToItsSession(t *testing.T) {
+	c := start(t, script(threeReplies), nil)
+	c.send("about apples")
+	c.rest("Alpha.")
+	apples, err := contract.State.Call(t.Context(), c.session, contract.None{})
+	c.check(err)
+
+	_, err = contract.New.Call(t.Context(), c.session, contract.None{})
+	c.check(err)
+	c.while(func() bool { return c.shows("Alpha.") }, "an empty conversation")
+
+	// The turn is in the log by the time that the console hears of the switch.
+	_, err = contract.Resume.Call(t.Context(), c.session, contract.SessionParams{Session: apples.Session})
+	c.check(err)
+	_, err = contract.Submit.Call(t.Context(), c.session, contract.InputParams{Input: contract.Text("about pears")})
+	c.check(err)
+	c.until("Alpha.")
+	c.rest("Beta.")
+	c.send("about plums")
+	c.rest("Gamma.")
+	want := []string{"Alpha.", "› about pears", "Beta.", "› about plums", "Gamma."}
+	if got := regexp.MustCompile(`Alpha\.|Beta\.|Gamma\.|› about p\w+`).FindAllString(c.grid().String(), -1); !slices.Equal(got, want) {
+		t.Errorf("the screen has %q:\n%s", got, c.grid())
+	}
 }
 
 func TestResumeOpensThePickerAndKeepsWhatWasTyped(t *testing.T) {

@@ -3,8 +3,8 @@ package ui
 import (
 	"cmp"
 
-	"indus/builtin/runners/console/words"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 func (events Events) apply(m *Model) {
@@ -55,6 +55,8 @@ func (m *Model) react(event contract.Event) {
 		return
 	}
 	switch event.Type {
+	case contract.EventSessionStart:
+		m.follow(event)
 	case contract.EventTurnStart:
 		m.activity = activity{doing: "Working", since: m.now, turn: true}
 		m.refresh()

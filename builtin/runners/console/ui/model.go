@@ -56,6 +56,7 @@ type Model struct {
 	theme   *dsl.Theme
 
 	state      contract.Snapshot
+	switches   switches
 	recent     []contract.SessionInfo
 	transcript transcript.Transcript
 	editor     editor.Editor
@@ -122,12 +123,7 @@ func (m *Model) Parting() (answer, session string) {
 
 // Open reads a session as it stands. Its message must be applied before any of the session's events.
 func Open(ctx context.Context, session contract.Session) (Message, error) {
-	state, err := contract.State.Call(ctx, session, contract.None{})
-	if err != nil {
-		return nil, err
-	}
-	entries, err := contract.Messages.Call(ctx, session, contract.None{})
-	return opened{state, entries}, err
+	return opening(operation(contract.State, contract.None{}))(ctx, session)
 }
 
 // opened is a session with its conversation.
@@ -137,7 +133,7 @@ type opened struct {
 }
 
 func (o opened) apply(m *Model) {
-	m.state = o.state
+	m.state, m.switches.seen = o.state, o.state.Seq
 	m.office.Reset(m.state, m.now)
 	if len(o.entries) > 0 {
 		m.transcript.Load(o.entries)

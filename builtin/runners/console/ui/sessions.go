@@ -10,28 +10,9 @@ import (
 	"indus/builtin/runners/console/panel"
 	"indus/builtin/runners/console/picker"
 	"indus/builtin/runners/console/transcript"
-	"indus/builtin/runners/console/words"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
-
-// enter runs work that moves to another conversation, and shows that one. Then may be nil.
-func (m *Model) enter(move work[contract.Snapshot], then func()) {
-	m.do(task(func(ctx context.Context, session contract.Session) (opened, error) {
-		state, err := move(ctx, session)
-		if err != nil {
-			return opened{}, err
-		}
-		entries, err := contract.Messages.Call(ctx, session, contract.None{})
-		return opened{state, entries}, err
-	}, true, orFail(m, func(o opened) {
-		m.state = o.state
-		m.office.Reset(m.state, m.now)
-		m.transcript.Load(o.entries)
-		if then != nil {
-			then()
-		}
-	})))
-}
 
 func (m *Model) startOver(string) { m.enter(operation(contract.New, contract.None{}), m.listRecent) }
 
