@@ -81,7 +81,7 @@ func readTemperature(v cty.Value) (*float64, error) {
 func (v *Verify) fields() []field {
 	return append(v.Exec.fields(inSession),
 		values("paths", &v.Paths, "patterns", readPathPattern, "It runs only when a file that matches has changed."),
-		value("attempts", &v.Attempts, "number", atLeast(1, readInteger), "How often it runs before the turn ends as unverified.").or("3"),
+		positive("attempts", &v.Attempts, "How often it runs before the turn ends as unverified.").or("3"),
 	)
 }
 

@@ -92,6 +92,12 @@ func (p *Program) facts(b *body, prefix string) []Fact {
 	facts := []Fact{}
 	for _, f := range b.schema.fields {
 		switch {
+		case f.nest != nil && b.kind == "settings" && len(b.nested(f.name)) == 0:
+			for _, inner := range f.nest.schema.fields {
+				if inner.fallback != "" {
+					facts = append(facts, defaultFact(inner, prefix+f.name+"."))
+				}
+			}
 		case f.nest != nil:
 			for i, inner := range b.nested(f.name) {
 				name := inner.address().String()
@@ -107,10 +113,14 @@ func (p *Program) facts(b *body, prefix string) []Fact {
 		case b.has(f.name):
 			facts = append(facts, p.history(b, f.name, prefix))
 		case f.fallback != "":
-			facts = append(facts, Fact{Name: prefix + f.name, Value: showDefault(f), Place: "default"})
+			facts = append(facts, defaultFact(f, prefix))
 		}
 	}
 	return facts
+}
+
+func defaultFact(f field, prefix string) Fact {
+	return Fact{Name: prefix + f.name, Value: showDefault(f), Place: "default"}
 }
 
 func (p *Program) history(b *body, name, prefix string) Fact {

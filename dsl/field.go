@@ -42,6 +42,11 @@ func count(name string, to *int, doc string) field {
 	return value(name, to, "number", atLeast(0, readInteger), doc)
 }
 
+// positive is a whole number above zero.
+func positive(name string, to *int, doc string) field {
+	return value(name, to, "number", atLeast(1, readInteger), doc)
+}
+
 // share is a number from 0 to 1.
 func share(name string, to *float64, doc string) field {
 	return value(name, to, "0 to 1", between(0, 1), doc)

@@ -147,15 +147,15 @@ func (i *Insight) fields() []field {
 func (s *Subagents) fields() []field {
 	return []field{
 		count("depth", &s.Depth, "How deep subagents may nest.").or("2"),
-		value("parallel", &s.Parallel, "number", atLeast(1, readInteger), "How many run at once.").or("20"),
+		positive("parallel", &s.Parallel, "How many run at once.").or("20"),
 		count("per_turn", &s.PerTurn, "How many one turn may start.").or("100"),
 	}
 }
 
 func (u *Undo) fields() []field {
 	return []field{
-		count("quota_mb", &u.QuotaMB, "The most that all snapshots together may take, in MiB.").or("1024"),
-		count("max_file_mb", &u.MaxFileMB, "Larger files are left out, in MiB.").or("10"),
+		positive("quota_mb", &u.QuotaMB, "The most that all snapshots together may take, in MiB.").or("1024"),
+		positive("max_file_mb", &u.MaxFileMB, "Larger files are left out, in MiB.").or("10"),
 	}
 }
 

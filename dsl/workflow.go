@@ -24,7 +24,7 @@ type Workflow struct {
 
 func (w *Workflow) fields() []field {
 	return []field{
-		value("parallel", &w.Parallel, "number", atLeast(1, readInteger), "How many steps run at once.").or("8"),
+		positive("parallel", &w.Parallel, "How many steps run at once.").or("8"),
 		single("budget", &w.Budget, "What the whole run may spend."),
 		several("param", &w.Params, labelledForm, "An argument that it takes."),
 		several("step", &w.Steps, labelledForm, "A piece of the work. References to `step.NAME` set the order.").must(),

@@ -3,24 +3,6 @@ settings {
   mode   = mode.auto
   theme  = "dusk"
   office = "loft"
-  motion = "full"
-
-  compaction {
-    auto      = true
-    threshold = 0.8
-    keep      = 0.25
-  }
-
-  subagents {
-    depth    = 2
-    parallel = 20
-    per_turn = 100
-  }
-
-  undo {
-    quota_mb    = 1024
-    max_file_mb = 10
-  }
 }
 
 pipeline "turn" { stages = ["sandbox", "briefing", "compaction", "tools", "title", "model"] }

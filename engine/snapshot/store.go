@@ -12,7 +12,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -62,8 +61,8 @@ func New(options Options) *Store {
 		options: options,
 		root:    options.Workspace.Root,
 		dir:     filepath.Join(options.Dirs.Data, "snapshots", git.FolderName(options.Workspace.Root)),
-		quota:   int64(cmp.Or(options.Limits.QuotaMB, 1024)) << 20,
-		maxFile: int64(cmp.Or(options.Limits.MaxFileMB, 10)) << 20,
+		quota:   int64(options.Limits.QuotaMB) << 20,
+		maxFile: int64(options.Limits.MaxFileMB) << 20,
 	}
 }
 
