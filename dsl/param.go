@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -50,6 +52,13 @@ func (v *validation) fields() []field {
 func typeField(name string, to *cty.Type, doc string) field {
 	return field{name: name, doc: doc, takes: "type", decode: func(d *decoder, a *attribute) {
 		t, diags := typeexpr.TypeConstraint(a.expr)
+		visit(a.expr, func(call *hclsyntax.FunctionCallExpr) {
+			// typeexpr would evaluate such a default with no meter, so none is taken.
+			if call.Name == "optional" && len(call.Args) == 2 {
+				diags = hcl.Diagnostics{errorAt(call.Args[1].Range(), "Default in a type",
+					"optional takes only a type, and an attribute that is left out is null. Remove this, and use coalesce() where the attribute is read.")}
+			}
+		})
 		d.report(diags...)
 		*to = t
 	}}
