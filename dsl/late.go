@@ -30,19 +30,6 @@ func (l Late) Map(scope Scope) (map[string]string, error) {
 	return readLate(l, scope.environment(), nil, mapOf(readText))
 }
 
-// Uses reports whether the attribute reads a member of a late name, such as
-// "branch" of "workspace", so that a caller can skip finding out what nothing reads.
-func (l Late) Uses(root, name string) bool {
-	for a := l.attribute; a != nil; a = a.replaced() {
-		for _, use := range a.uses {
-			if used, ok := member(use, 1); use.RootName() == root && (used == name || !ok) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 func readLate[T any](l Late, env environment, unset T, read reader[T]) (T, error) {
 	var zero T
 	if !l.Set() {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"indus/dsl"
 	"indus/engine/contract"
@@ -50,16 +51,9 @@ func (a *attempt) permit(ctx context.Context, reach contract.Reach) (policy.Verd
 		return verdict, nil
 	case dsl.Ask:
 		return verdict, a.deny(fmt.Errorf("denied, as nobody is here to approve it: %s. "+
-			"The user can allow it with a rule, with --mode, or by running indus interactively", trimStop(verdict.Reason)))
+			"The user can allow it with a rule, with --mode, or by running indus interactively", strings.TrimSuffix(verdict.Reason, ".")))
 	}
 	return verdict, a.deny(fmt.Errorf("denied: %s", verdict.Reason))
-}
-
-func trimStop(sentence string) string {
-	if n := len(sentence); n > 0 && sentence[n-1] == '.' {
-		return sentence[:n-1]
-	}
-	return sentence
 }
 
 func (a *attempt) askPermission(ctx context.Context, verdict policy.Verdict) error {

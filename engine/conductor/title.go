@@ -59,7 +59,7 @@ func (c *conversation) rename(title string) error {
 }
 
 func cleanTitle(text string) string {
-	return clip(strings.Join(strings.Fields(ansi.Clean(text)), " "), titleRunes)
+	return clip(ansi.Line(text), titleRunes)
 }
 
 func clip(text string, runes int) string {

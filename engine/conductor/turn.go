@@ -86,13 +86,12 @@ func (c *conversation) shielded(work func() error) (err error) {
 
 func (c *conversation) newTurn(caller *turn) *turn {
 	setup := c.setup.Load()
-	t := &turn{
+	return &turn{
 		conversation: c,
 		caller:       caller,
 		slots:        make(chan struct{}, max(1, setup.Program.Settings.Subagents.Parallel)),
 		attempts:     map[string]int{},
 	}
-	return t
 }
 
 func (t *turn) take(ctx context.Context, input contract.Input) error {

@@ -25,7 +25,7 @@ func (c *conversation) snapshots(s *setup) *snapshot.Store {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if limits := s.Program.Settings.Undo; c.store == nil || limits != c.storeLimits {
-		c.store, c.storeLimits = snapshot.New(snapshot.Options{Workspace: c.workspace, Dirs: s.Dirs, Processes: s.Processes, Limits: s.Program.Settings.Undo}), limits
+		c.store, c.storeLimits = snapshot.New(snapshot.Options{Workspace: c.workspace, Dirs: s.Dirs, Processes: s.Processes, Limits: limits}), limits
 	}
 	return c.store
 }
