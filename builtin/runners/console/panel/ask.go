@@ -30,7 +30,7 @@ func Ask(event contract.Event) *Question {
 		q.Title = "Approval" // of a command or a prompt, which must show as it is
 		q.Body = func(width int) []cells.Row { return cells.Wrap(width, cells.Plain.Span(ansi.Reveal(event.Prompt))) }
 	default:
-		q.Own, q.Open = "Type an answer", true
+		q.Own = "Type an answer"
 	}
 	if event.Parent != "" {
 		q.Title += " (from " + event.Agent + ")"

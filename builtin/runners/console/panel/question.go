@@ -23,8 +23,7 @@ type Question struct {
 	Title   string
 	Body    func(width int) []cells.Row // it scrolls when it is long
 	Options []Option
-	Own     string // invites an answer in one's own words; empty allows none
-	Open    bool   // typing begins that answer, wherever the selection is
+	Own     string // invites an answer in one's own words, which typing begins; empty allows none
 	Answer  func(value string)
 	Cancel  func()
 	Exit    string // what cancelling does, for the hint
@@ -38,12 +37,16 @@ type Question struct {
 
 func (q *Question) writing() bool { return q.selected == len(q.Options) }
 
+func (q *Question) choices() int {
+	if q.Own == "" {
+		return len(q.Options)
+	}
+	return len(q.Options) + 1
+}
+
 // Key moves, scrolls, types or answers.
 func (q *Question) Key(keys keymap.Map, key keymap.Key) bool {
-	choices := len(q.Options)
-	if q.Own != "" {
-		choices++
-	}
+	choices := q.choices()
 	switch keys.Which(key, keymap.Cancel, keymap.Clear, keymap.Submit, keymap.Up, keymap.Down, keymap.Complete, keymap.PageUp, keymap.PageDown) {
 	case keymap.Cancel, keymap.Clear:
 		q.Cancel()
@@ -59,26 +62,39 @@ func (q *Question) Key(keys keymap.Map, key keymap.Key) bool {
 	case keymap.PageDown:
 		q.Scroll(max(q.room-1, 1))
 	default:
-		return q.typed(keys, key, choices)
+		return q.typed(keys, key)
 	}
 	return false
 }
 
-func (q *Question) typed(keys keymap.Map, key keymap.Key, choices int) bool {
+func (q *Question) typed(keys keymap.Map, key keymap.Key) bool {
 	if !q.writing() {
-		for i := range choices {
-			if key.Text() == strconv.Itoa(i+1) || i < len(q.Options) && keys.Is(key, q.Options[i].Key) {
-				q.selected = i
-				return !q.writing() && q.submit()
-			}
+		if i := q.shortcut(keys, key); i >= 0 {
+			q.selected = i
+			return !q.writing() && q.submit()
 		}
-		if !q.Open || key.Text() == "" {
+		if q.Own == "" || key.Text() == "" {
 			return false
 		}
 		q.selected = len(q.Options)
 	}
 	q.own.Key(keys, key)
 	return false
+}
+
+// shortcut returns the choice that a key stands for, or -1.
+func (q *Question) shortcut(keys keymap.Map, key keymap.Key) int {
+	for i := range q.choices() {
+		if key.Text() == strconv.Itoa(i+1) || i < len(q.Options) && keys.Is(key, q.Options[i].Key) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Stray reports whether a key types something that the question has no use for.
+func (q *Question) Stray(keys keymap.Map, key keymap.Key) bool {
+	return q.Own == "" && key.Text() != "" && q.shortcut(keys, key) < 0
 }
 
 func (q *Question) submit() bool {

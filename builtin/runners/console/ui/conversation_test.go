@@ -108,6 +108,22 @@ func TestADenialCanCarryAReason(t *testing.T) {
 	}
 }
 
+func TestWordsTypedAtAQuestionOfPermissionRefuse(t *testing.T) {
+	c := asking(t)
+	c.wait(time.Second)
+	c.send("why 2 files")
+	c.rest("Finished.")
+	c.expect("✗ write new.txt", "why 2 files")
+}
+
+func TestWordsTypedAtTheQuestionOfTrustDoNotAnswerIt(t *testing.T) {
+	c := start(t, script(""), map[string]string{"till/.indus.hcl": `credential "key" { run = ["true"] }`})
+	c.until("Trust this repository?")
+	c.wait(time.Second)
+	c.send("why")
+	c.expect("Trust this repository?")
+}
+
 func TestTheQuestionToolTakesOnesOwnWords(t *testing.T) {
 	c := start(t, script(`reply {
   call "question" {

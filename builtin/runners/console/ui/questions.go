@@ -53,11 +53,13 @@ func (m *Model) ask(event contract.Event) {
 
 // answer gives a key to the question in view. Until that is ready, typing goes
 // on in the editor and Enter does nothing, and each of them makes it wait longer.
+// Typing that it has no use for makes it wait again.
 func (m *Model) answer(question *panel.Question, key keymap.Key) {
 	if m.keys.Which(key, keymap.Up, keymap.Down) != "" { // whoever moves the selection has seen it
 		m.questions.ready = time.Time{}
 	}
-	if m.now.Before(m.questions.ready) && m.keys.Which(key, keymap.Cancel, keymap.Clear, keymap.PageUp, keymap.PageDown) == "" {
+	early := m.now.Before(m.questions.ready) || question.Stray(m.keys, key)
+	if early && m.keys.Which(key, keymap.Cancel, keymap.Clear, keymap.PageUp, keymap.PageDown) == "" {
 		if m.panel == nil {
 			m.editor.Key(m.keys, key)
 		}
