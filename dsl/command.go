@@ -1,6 +1,9 @@
 package dsl
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Command is a slash command. It has one of Prompt, Workflow and Action.
 type Command struct {
@@ -31,8 +34,30 @@ func (c *Command) finish(d *decoder) {
 	}
 }
 
-// Command returns the command with this name, else the first with this alias, else nil.
+// Command returns the command with this name, else the first with this alias,
+// else one for the workflow of this name, else nil.
 func (p *Program) Command(nameOrAlias string) *Command {
+	if command := p.declaredCommand(nameOrAlias); command != nil {
+		return command
+	}
+	if workflow := p.Workflows.Get(nameOrAlias); workflow != nil {
+		return workflow.command()
+	}
+	return nil
+}
+
+// SlashCommands returns the commands, and then one for each workflow whose name is free.
+func (p *Program) SlashCommands() []*Command {
+	commands := p.Commands.All()
+	for _, workflow := range p.Workflows.All() {
+		if p.declaredCommand(workflow.Name) == nil {
+			commands = append(commands, workflow.command())
+		}
+	}
+	return commands
+}
+
+func (p *Program) declaredCommand(nameOrAlias string) *Command {
 	if command := p.Commands.Get(nameOrAlias); command != nil {
 		return command
 	}
@@ -42,4 +67,16 @@ func (p *Program) Command(nameOrAlias string) *Command {
 		}
 	}
 	return nil
+}
+
+func (w *Workflow) command() *Command {
+	var required, optional []string
+	for _, param := range w.Params {
+		if param.Required {
+			required = append(required, param.Name+"=…")
+		} else {
+			optional = append(optional, "["+param.Name+"=…]")
+		}
+	}
+	return &Command{Block: w.Block, Workflow: w.Name, Hint: strings.Join(slices.Concat(required, optional), " ")}
 }

@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 )
 
 // findCommand returns the command that an input starts with, if any, and its
-// arguments. A workflow is a command too, unless one has its name. An input that starts with a path is text.
+// arguments. An input that starts with a path is text.
 func findCommand(program *dsl.Program, input contract.Input) (*dsl.Command, string, error) {
 	if len(input) == 0 || input[0].Type != contract.PartText || input[0].Added {
 		return nil, "", nil
@@ -31,16 +32,22 @@ func findCommand(program *dsl.Program, input contract.Input) (*dsl.Command, stri
 	if command := program.Command(name); command != nil {
 		return command, args, nil
 	}
-	if workflow := program.Workflows.Get(name); workflow != nil {
-		return &dsl.Command{Block: workflow.Block, Workflow: name}, args, nil
-	}
 	notAName := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_:", r)
 	}
 	if _, err := os.Stat("/" + name); err == nil || strings.ContainsFunc(name, notAName) {
 		return nil, "", nil
 	}
-	return nil, "", unknown("command", name, slices.Concat(program.Commands.Names(), program.Workflows.Names()))
+	known := slices.Concat(program.Commands.Names(), program.Workflows.Names())
+	return nil, "", cmp.Or(awaitsTrust(program, "command."+name), awaitsTrust(program, "workflow."+name), unknown("command", name, known))
+}
+
+// awaitsTrust returns an error if the block at this address is held.
+func awaitsTrust(program *dsl.Program, address string) error {
+	if program.Trusted || !slices.ContainsFunc(program.Held, func(part dsl.Held) bool { return part.Address == address }) {
+		return nil
+	}
+	return badParams(fmt.Errorf("%s is held until this repository is trusted. Review it with `indus trust`", address))
 }
 
 // intercept checks an input, and itself runs a command whose action is an operation.
@@ -118,20 +125,10 @@ func (t *turn) borrowAgent(ctx context.Context, input contract.Input) (restore f
 func (s *Session) commands(context.Context, contract.None) ([]contract.CommandInfo, error) {
 	commands := []contract.CommandInfo{}
 	program := s.root.Load().setup.Load().Program
-	for _, command := range program.Commands.All() {
+	for _, command := range program.SlashCommands() {
 		commands = append(commands, contract.CommandInfo{
 			Named: named(command.Block), Aliases: command.Aliases, Hint: command.Hint, Action: command.Action,
 		})
-	}
-	for _, workflow := range program.Workflows.All() {
-		if program.Command(workflow.Name) != nil {
-			continue
-		}
-		var hints []string
-		for _, param := range workflow.Params {
-			hints = append(hints, param.Name+"=…")
-		}
-		commands = append(commands, contract.CommandInfo{Named: named(workflow.Block), Hint: strings.Join(hints, " ")})
 	}
 	return commands, nil
 }

@@ -45,8 +45,12 @@ func (c *conversation) planFlow(params contract.RunParams) (*flow, error) {
 		f.run, f.done, params.Workflow = *last, done, last.Run.Workflow
 	}
 	var err error
-	if f.block, err = find("workflow", params.Workflow, c.setup.Load().Program.Workflows); err != nil || params.Resume {
-		return f, err
+	program := c.setup.Load().Program
+	if f.block, err = find("workflow", params.Workflow, program.Workflows); err != nil {
+		return nil, cmp.Or(awaitsTrust(program, "workflow."+params.Workflow), err)
+	}
+	if params.Resume {
+		return f, nil
 	}
 	bound, err := f.block.Bind(params.Args)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,7 +48,7 @@ func (c *console) act(ctx context.Context, action, args string) (handled bool, e
 	case action == "quit":
 		err = io.EOF
 	case action == "help":
-		c.printer.line(report.Commands(c.host.Program().Commands.All()).String())
+		c.printer.line(report.Commands(slices.DeleteFunc(c.host.Program().SlashCommands(), needsScreen)).String())
 	case action == "trust":
 		err = c.trust(ctx)
 	case action == string(contract.Tree):
@@ -62,12 +63,28 @@ func (c *console) act(ctx context.Context, action, args string) (handled bool, e
 		err = c.resume(ctx)
 	case action == string(contract.SetAgent):
 		err = tabulate(ctx, c, contract.Agents, report.Named)
+	case action == string(contract.SetModel):
+		err = c.models(ctx)
 	case action == string(contract.SetMode):
 		err = tabulate(ctx, c, contract.Modes, report.Named)
 	default:
 		return false, nil
 	}
 	return true, err
+}
+
+// needsScreen reports whether a command works only in the full console.
+func needsScreen(command *dsl.Command) bool {
+	return slices.Contains([]string{"copy", "keys", "office", "signin", "theme"}, command.Action)
+}
+
+// models lists those that can be used now.
+func (c *console) models(ctx context.Context) error {
+	models, err := await(ctx, c, contract.Models, contract.ListParams{})
+	for _, model := range models {
+		c.printer.line(model.Name)
+	}
+	return err
 }
 
 func tabulate[Answer any](ctx context.Context, c *console, op contract.Operation[contract.None, Answer], table func(Answer) report.Table) error {

@@ -21,7 +21,7 @@ type action func(m *Model, args string)
 // ownActions are what only the console can do.
 func ownActions() map[string]action {
 	return map[string]action{
-		"help":   func(m *Model, _ string) { m.table("Commands", report.Commands(m.program.Commands.All())) },
+		"help":   func(m *Model, _ string) { m.table("Commands", report.Commands(m.program.SlashCommands())) },
 		"keys":   func(m *Model, _ string) { m.table("Keys", report.Keys(m.keys)) },
 		"theme":  (*Model).pickTheme,
 		"copy":   (*Model).copyAnswer,

@@ -251,3 +251,15 @@ func TestTheOfficeTakesRowsOnlyWhileItIsShown(t *testing.T) {
 		}
 	}
 }
+
+func TestEnterRunsNoCommandThatOnlyLooselyMatches(t *testing.T) {
+	c := start(t, script(""), nil)
+	c.send("/changes")
+	c.expect("│ › /undo", "!nothing to undo")
+}
+
+func TestWorkflowsAreOfferedAsCommands(t *testing.T) {
+	c := start(t, script(""), nil)
+	c.typeIn("/revi")
+	c.expect("› /review", "[base=…]")
+}

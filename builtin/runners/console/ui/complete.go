@@ -80,7 +80,9 @@ func (m *Model) accept(value string, entered bool) bool {
 		return false
 	}
 	m.editor.ReplaceBefore(len(word), "/"+value+" ")
-	if entered && !m.needsArguments(value) {
+	// A loose match is only shown: "/changes" finds /undo by its description.
+	meant := strings.HasPrefix(value, word[1:]) || m.completion.list.Position() > 1
+	if entered && meant && !m.needsArguments(value) {
 		m.send(contract.Steer)
 	}
 	return true
@@ -102,7 +104,7 @@ func mention(path string) string {
 
 func (m *Model) commandItems() []picker.Item {
 	var items []picker.Item
-	for _, command := range m.program.Commands.All() {
+	for _, command := range m.program.SlashCommands() {
 		items = append(items, picker.Item{Value: command.Name, Label: "/" + command.Name, Detail: command.Description, Note: command.Hint})
 	}
 	return items
