@@ -136,6 +136,10 @@ func HeldNotice(program *dsl.Program) string {
 	for _, part := range program.Held {
 		names = append(names, part.Address)
 	}
+	const most = 20
+	if names = slices.Compact(names); len(names) > most {
+		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
+	}
 	return fmt.Sprintf("this repository is not trusted, so these are held: %s. Review them with `indus trust`, or pass --trust for one run",
-		strings.Join(slices.Compact(names), ", "))
+		strings.Join(names, ", "))
 }

@@ -15,7 +15,7 @@ import (
 // HookVerb is `indus hook`. It cannot fail, since an agent takes a hook's failure as an order to stop.
 func HookVerb() boot.Verb {
 	return boot.Verb{
-		Name: "hook", Args: "SOURCE", Usage: "tell the office of another agent's event, given on stdin", Bare: true,
+		Name: "hook", Args: "SOURCE", Usage: "Tell the office of another agent's event, given on stdin", Bare: true,
 		Run: func(ctx context.Context, call *boot.Call) error {
 			if dirs, err := engine.UserDirs(); err == nil && len(call.Args) > 0 {
 				Forward(ctx, dirs, call.Args[0], call.Stdin)
@@ -27,7 +27,7 @@ func HookVerb() boot.Verb {
 
 // ConnectVerb is `indus connect`.
 func ConnectVerb() boot.Verb {
-	return hooksVerb("connect", "add the office's hooks to another agent's settings", func(block *dsl.Source, program string) (string, error) {
+	return hooksVerb("connect", "Add the office's hooks to another agent's settings", func(block *dsl.Source, program string) (string, error) {
 		changed, err := Connect(block, program)
 		if !changed {
 			return fmt.Sprintf("%s already has the hooks.", block.Hooks.File), err
@@ -38,7 +38,7 @@ func ConnectVerb() boot.Verb {
 
 // DisconnectVerb is `indus disconnect`.
 func DisconnectVerb() boot.Verb {
-	return hooksVerb("disconnect", "remove the office's hooks from another agent's settings", func(block *dsl.Source, program string) (string, error) {
+	return hooksVerb("disconnect", "Remove the office's hooks from another agent's settings", func(block *dsl.Source, program string) (string, error) {
 		changed, err := Disconnect(block, program)
 		if !changed {
 			return fmt.Sprintf("%s has no hooks of ours.", block.Hooks.File), err

@@ -109,6 +109,7 @@ func run(ctx context.Context, kit Kit, config engine.Config, args []string, stdi
 	call := Call{Stdio: stdio, Kit: kit, config: config, teardown: new(teardown)}
 	defer call.teardown.run(stdio.Stderr)
 
+	args = kit.spelledAsFlags(args)
 	verb, rest := kit.findVerb(args)
 	if verb != nil && verb.Bare && args[0] == verb.Name {
 		call.Args, call.verb = rest, verb
@@ -116,9 +117,11 @@ func run(ctx context.Context, kit Kit, config engine.Config, args []string, stdi
 	}
 	flags, err := parse(kit, verb, rest, stdio)
 	if flags == nil {
+		call.events = (verb == nil || verb.Events) && slices.Contains(rest, "--json")
 		return call.report(ctx, err)
 	}
 	call.Flags, call.Args, call.verb = flags, flags.Args().Slice(), verb
+	call.events = (verb == nil || verb.Events) && flags.Bool("json")
 	return call.report(ctx, call.dispatch(ctx))
 }
 

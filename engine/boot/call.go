@@ -32,6 +32,7 @@ type Call struct {
 	Invocation Invocation
 
 	verb     *Verb
+	events   bool // a program is reading events from stdout
 	config   engine.Config
 	engine   *engine.Engine
 	teardown *teardown

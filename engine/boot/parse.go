@@ -13,6 +13,17 @@ import (
 	"indus/dsl"
 )
 
+// spelledAsFlags reads "help", "help VERB" and "version", with no other word, as their flags and not as a prompt.
+func (k Kit) spelledAsFlags(args []string) []string {
+	switch {
+	case len(args) == 1 && (args[0] == "help" || args[0] == "version"):
+		return []string{"--" + args[0]}
+	case len(args) == 2 && args[0] == "help" && slices.ContainsFunc(k.Verbs, func(verb Verb) bool { return verb.Name == args[1] }):
+		return []string{args[1], "--help"}
+	}
+	return args
+}
+
 // findVerb returns the verb that is the first word after any flags, and the arguments
 // without it. With a flag that only a runner takes, such as -p, every word is prompt.
 func (k Kit) findVerb(args []string) (*Verb, []string) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -84,9 +85,11 @@ func readText(source io.Reader) (string, error) {
 	return strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n"), nil
 }
 
-// textOrFile returns the content of the file that value names, else value itself.
+// textOrFile returns the content of the file that value names, else value itself. One word
+// with a folder or an extension is meant as a file, so a mistyped name is an error.
 func textOrFile(value string) (string, error) {
-	if info, err := os.Stat(value); err != nil || info.IsDir() {
+	isPath := !strings.ContainsAny(value, " \n") && (len(filepath.Ext(value)) > 1 || strings.Contains(value, "/"))
+	if info, err := os.Stat(value); !isPath && (err != nil || info.IsDir()) {
 		return value, nil
 	}
 	source, err := os.Open(value)

@@ -9,6 +9,7 @@ import (
 
 	"indus/dsl"
 	"indus/engine/contract"
+	"indus/engine/words"
 )
 
 // warnAt is the share of a budget at which the user is told.
@@ -92,7 +93,7 @@ func (t *turn) withinLimits(ctx context.Context) error {
 		most = tighter(most, setup.agent.MaxSteps) // the flag binds a subagent too, but gives it no more
 	}
 	if most > 0 && t.steps >= most {
-		return limit("stopped at the limit of %d steps; raise max_steps or --max-steps to allow more", most)
+		return limit("stopped at the limit of %s; raise max_steps or --max-steps to allow more", words.Count(most, "step"))
 	}
 	for payer := t; payer != nil; payer = payer.caller {
 		payer.tally.Lock()

@@ -50,8 +50,12 @@ func (a *attempt) permit(ctx context.Context, reach contract.Reach) (policy.Verd
 	case dsl.Allow:
 		return verdict, nil
 	case dsl.Ask:
+		way := "with a rule, with --mode,"
+		if verdict.Rule != nil { // no allow rule outranks one that asks
+			way = "by changing rule." + verdict.Rule.Name + ","
+		}
 		return verdict, a.deny(fmt.Errorf("denied, as nobody is here to approve it: %s. "+
-			"The user can allow it with a rule, with --mode, or by running indus interactively", strings.TrimSuffix(verdict.Reason, ".")))
+			"The user can allow it %s or by running indus interactively", strings.TrimSuffix(verdict.Reason, "."), way))
 	}
 	return verdict, a.deny(fmt.Errorf("denied: %s", verdict.Reason))
 }

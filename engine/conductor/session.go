@@ -47,6 +47,9 @@ func Open(ctx context.Context, runtime *Runtime, options contract.SessionOptions
 		runtime.Release()
 		return nil, err
 	}
+	if options.Continue && len(log.Entries()) == 0 {
+		s.root.Load().warn("There is no session to continue in this folder, so this is a new one.")
+	}
 	return s, nil
 }
 

@@ -22,7 +22,7 @@ const listedSessions = 100
 
 // Verb is "indus acp".
 func Verb() boot.Verb {
-	return boot.Verb{Name: "acp", Usage: "speak the Agent Client Protocol to an editor, on standard input and output", Sessions: true, Run: run}
+	return boot.Verb{Name: "acp", Usage: "Speak the Agent Client Protocol to an editor, on standard input and output", Sessions: true, Run: run}
 }
 
 func run(ctx context.Context, call *boot.Call) error {

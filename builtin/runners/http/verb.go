@@ -28,7 +28,7 @@ const (
 func Verb() boot.Verb {
 	return boot.Verb{
 		Name:     "serve",
-		Usage:    "serve sessions over HTTP, with server-sent events",
+		Usage:    "Serve sessions over HTTP, with server-sent events",
 		Flags:    []cli.Flag{&cli.StringFlag{Name: "listen", Usage: "listen on `ADDR`, as PORT or HOST:PORT (default: a free port on loopback)"}},
 		Sessions: true,
 		Run:      run,

@@ -27,7 +27,7 @@ type Sources struct {
 // Verb is `indus office`.
 func Verb(sources Sources) boot.Verb {
 	return boot.Verb{
-		Name: "office", Usage: "watch every agent on this machine, and answer those that wait",
+		Name: "office", Usage: "Watch every agent on this machine, and answer those that wait",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "print the scene now and at each change, a line each", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "demo", Usage: "show staged agents", DisableDefaultText: true},

@@ -19,7 +19,7 @@ import (
 // Verb is `indus fmt`.
 func Verb() boot.Verb {
 	return boot.Verb{
-		Name: "fmt", Args: "[PATH…]", Usage: "Lay out your and this repository's .hcl files, or those named", Run: run,
+		Name: "fmt", Args: "[PATH...]", Usage: "Lay out your and this repository's .hcl files, or those named", Run: run,
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "check", Usage: "change nothing: list what would change, and exit 1 if anything would"}},
 	}
 }

@@ -19,7 +19,7 @@ func Export() boot.Verb {
 	return boot.Verb{
 		Name:  "export",
 		Args:  "[ID]",
-		Usage: "write a session, by default the newest here, as HTML, Markdown or JSON lines",
+		Usage: "Write a session, by default the newest here, as HTML, Markdown or JSON lines",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, in the format of its extension, and not to stdout"},
 			&cli.StringFlag{Name: "format", Usage: "write `FORMAT`: html, md or jsonl"},

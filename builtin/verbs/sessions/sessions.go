@@ -21,7 +21,7 @@ func Verb() boot.Verb {
 	return boot.Verb{
 		Name:  "sessions",
 		Args:  "[ACTION]",
-		Usage: "list saved sessions; or search WORDS, tree ID, fork ID [ENTRY], rename ID TITLE, delete ID",
+		Usage: "List saved sessions; or search WORDS, tree ID, fork ID [ENTRY], rename ID TITLE, delete ID",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "all", Usage: "list the sessions of every project", DisableDefaultText: true},
 			&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "list the newest `N`, or all for 0", DefaultText: "50; all with --json"},
