@@ -90,6 +90,7 @@ func Kit() boot.Kit {
 		Sources:  sources.Builtins(),
 		Actions:  console.Actions(),
 		Keys:     console.Keys(),
+		CheckKey: console.CheckKey,
 		Verbs:    verbs(),
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -63,6 +65,7 @@ func (e *Exec) require(d *decoder) {
 // settle anchors the folder of a decoded program.
 func (e *Exec) settle(d *decoder) {
 	e.root = d.in.Root
+	e.refuseUnsplit(d)
 	if e.Dir == "" {
 		e.Dir = cmp.Or(d.anchorOf("run"), d.anchorOf("shell"))
 		return
@@ -75,6 +78,26 @@ func (e *Exec) settle(d *decoder) {
 	e.Dir = resolve(e.Dir, base, d.in.Home)
 	if declaring.layer.pkg != nil && !within(declaring.mount.real(base), declaring.mount.real(e.Dir)) {
 		d.errorf(d.at("dir"), "Invalid value", "This folder is outside its package.")
+	}
+}
+
+// refuseUnsplit reports a whole command line that stands where the program's name should.
+func (e *Exec) refuseUnsplit(d *decoder) {
+	if !e.Run.Set() {
+		return
+	}
+	run := e.Run.attribute
+	words, _ := hcl.ExprList(run.expr)
+	if len(words) == 0 {
+		return
+	}
+	first, isText := words[0].(*hclsyntax.TemplateExpr)
+	if !isText || !first.IsStringLiteral() {
+		return
+	}
+	program, _ := first.Value(nil)
+	if name, _, spaced := strings.Cut(goString(program), " "); spaced && !strings.ContainsAny(name, `/\`) {
+		d.errorf(words[0].Range(), "Invalid value", "No shell splits run. Write each argument as a string of its own, or use shell = %q.", goString(program))
 	}
 }
 

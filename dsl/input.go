@@ -41,12 +41,13 @@ type Flag struct {
 
 // Primitives lists what Go supplies, so that blocks can be checked against it.
 type Primitives struct {
-	APIs    []string
-	Tools   []string
-	Runners []string
-	Sources []string
-	Actions []string // operations, and what only the console does
-	Keys    []string // what settings.keys may bind
-	Stages  []Stage
-	Any     bool // accept every name, for a caller that will run none of them
+	APIs     []string
+	Tools    []string
+	Runners  []string
+	Sources  []string
+	Actions  []string // operations, and what only the console does
+	Keys     []string // what settings.keys may bind
+	Stages   []Stage
+	CheckKey func(name string) error // says why a name is no key; it may be nil
+	Any      bool                    // accept every name, for a caller that will run none of them
 }

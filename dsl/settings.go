@@ -168,6 +168,13 @@ func (k *keyBindings) fields() []field {
 			d.errorf(a.place, "Unknown action", "No key can be bound to %q.%s", a.name, suggest(a.name, known.Keys))
 		}
 		(*k)[a.name], _ = readAttribute(d, a, listOf(readFilled))
+		if check := d.in.Primitives.CheckKey; check != nil {
+			for _, name := range (*k)[a.name] {
+				if err := check(name); err != nil {
+					d.errorf(a.expr.Range(), "Unknown key", "%s.", err)
+				}
+			}
+		}
 	}}}
 }
 

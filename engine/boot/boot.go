@@ -29,6 +29,7 @@ type Kit struct {
 	Sources  []string // the decoders that a source block may name
 	Actions  []string // what only the console does
 	Keys     []string // what settings.keys may bind
+	CheckKey func(name string) error
 }
 
 // Runner drives a session from start to end.
@@ -54,7 +55,7 @@ type Verb struct {
 
 // Config returns an engine's configuration for this kit and these bundled layers.
 func (k Kit) Config(bundled ...fs.FS) engine.Config {
-	names := dsl.Primitives{Runners: slices.Sorted(maps.Keys(k.Runners)), Sources: k.Sources, Actions: k.Actions, Keys: k.Keys}
+	names := dsl.Primitives{Runners: slices.Sorted(maps.Keys(k.Runners)), Sources: k.Sources, Actions: k.Actions, Keys: k.Keys, CheckKey: k.CheckKey}
 	for _, stage := range stages() {
 		names.Stages = append(names.Stages, stage.Stage)
 	}

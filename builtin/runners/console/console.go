@@ -29,6 +29,12 @@ func Keys() []string {
 	return names
 }
 
+// CheckKey says why a name in settings.keys is no key, if it is none.
+func CheckKey(name string) error {
+	_, err := keymap.Parse(name)
+	return err
+}
+
 // Run is the runner.
 func Run(ctx context.Context, call *boot.Call) error {
 	if !call.Invocation.Facts.Terminal {

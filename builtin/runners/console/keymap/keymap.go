@@ -2,9 +2,7 @@
 package keymap
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -47,21 +45,16 @@ func Parse(name string) (Key, error) {
 // Map holds the keys of each action. One key may serve several, where only one can apply at a time.
 type Map map[Action][]Key
 
-// New binds keys to actions. A name that is no key is left out, and reported.
-func New(settings map[string][]string) (Map, error) {
+// New binds keys to actions. The compiler has refused any name that is no key.
+func New(settings map[string][]string) Map {
 	bound := Map{}
-	var problems []error
-	for _, action := range slices.Sorted(maps.Keys(settings)) {
-		for _, name := range settings[action] {
-			key, err := Parse(name)
-			if err != nil {
-				problems = append(problems, fmt.Errorf("settings.keys.%s: %w", action, err))
-				continue
-			}
+	for action, names := range settings {
+		for _, name := range names {
+			key, _ := Parse(name)
 			bound[Action(action)] = append(bound[Action(action)], key)
 		}
 	}
-	return bound, errors.Join(problems...)
+	return bound
 }
 
 // Is reports whether the key is bound to the action.

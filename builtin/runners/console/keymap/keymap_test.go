@@ -1,9 +1,6 @@
 package keymap
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestNamesAreReadInAnyCaseAndOrder(t *testing.T) {
 	for name, want := range map[string]Key{"Ctrl+K": "ctrl+k", "shift+ALT+Left": "alt+shift+left", "Y": "Y", "ctrl++": "ctrl++"} {
@@ -13,11 +10,8 @@ func TestNamesAreReadInAnyCaseAndOrder(t *testing.T) {
 	}
 }
 
-func TestABadNameIsReportedAndTheRestAreBound(t *testing.T) {
-	keys, err := New(map[string][]string{"palette": {"control-p", "f2"}})
-	if err == nil || !strings.Contains(err.Error(), `settings.keys.palette: "control-p" is not a key`) {
-		t.Errorf("the error is %v", err)
-	}
+func TestOnlyAnActionWithAKeyHasAHint(t *testing.T) {
+	keys := New(map[string][]string{"palette": {"F2", "ctrl+p"}})
 	if keys.Hint(Palette, "opens") != "f2 opens" || keys.Hint(Quit, "quits") != "" {
 		t.Errorf("the keys are %v", keys)
 	}

@@ -164,7 +164,6 @@ func TestEveryKeyIsBoundAndCanBeBoundAnew(t *testing.T) {
   model = "scripted/model"
   keys {
     palette = ["Ctrl+K"]
-    quit    = ["control-q"]
   }
 }
 provider "scripted" { api = "script" }`, nil)
@@ -174,7 +173,7 @@ provider "scripted" { api = "script" }`, nil)
 		}
 	}
 	c.press("ctrl+p")
-	c.expect("!─ Commands", `"control-q" is not a key`)
+	c.expect("!─ Commands")
 	c.press("ctrl+k")
 	c.expect("─ Commands")
 }

@@ -52,7 +52,6 @@ type Model struct {
 	Options
 	program *dsl.Program
 	keys    keymap.Map
-	badKeys error
 	theme   *dsl.Theme
 
 	state      contract.Snapshot
@@ -97,14 +96,11 @@ func (m *Model) configure() {
 	m.program = m.Host.Program()
 	m.theme = m.program.Themes.Get(m.program.Settings.Theme)
 	m.office.Strip = strip.New(m.program)
-	m.keys, m.badKeys = keymap.New(m.program.Keys())
+	m.keys = keymap.New(m.program.Keys())
 }
 
 // warnOfConfig shows what in the configuration was passed over.
 func (m *Model) warnOfConfig() {
-	if m.badKeys != nil {
-		m.transcript.Notice(transcript.Warning, m.badKeys.Error())
-	}
 	if len(m.program.Warnings) > 0 {
 		m.transcript.Notice(transcript.Warning, dsl.Render(m.program.Warnings))
 	}
