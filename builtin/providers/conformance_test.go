@@ -335,6 +335,7 @@ func TestAWrongAddressIsNamedAndNoRedirectIsFollowed(t *testing.T) {
 	eachFormat(t, func(r *rig) {
 		r.wantIn(r.fault(contract.FaultFatal, refuse(307, "", "Location", "/elsewhere")).Message, "/elsewhere", "base_url")
 		r.wantIn(r.fault(contract.FaultFatal, raw("<!doctype html>")).Message, "web page", "base_url")
-		r.want(len(r.sent()), 2)
+		r.wantIn(r.fault(contract.FaultFatal, refuse(404, "no such page")).Message, "(HTTP 404) at /", "base_url")
+		r.want(len(r.sent()), 3)
 	})
 }

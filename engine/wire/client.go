@@ -91,7 +91,11 @@ func (c *Client) Send(ctx context.Context, method, url string, body []byte, sign
 	if response.StatusCode >= http.StatusMultipleChoices {
 		defer stream.Close()
 		text, _ := io.ReadAll(io.LimitReader(stream, maxErrorBytes))
-		return nil, Classify(response.StatusCode, response.Header, text)
+		fault := Classify(response.StatusCode, response.Header, text)
+		if fault.Status == http.StatusNotFound {
+			fault.Message += " at " + request.URL.Path + ". Check the model's name, and the provider's base_url: it ends in /v1 for the OpenAI formats alone"
+		}
+		return nil, fault
 	}
 	return stream, nil
 }
