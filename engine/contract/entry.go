@@ -2,6 +2,7 @@ package contract
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,7 +85,8 @@ type Reversal struct {
 	Checkpoint EntryID  `json:"checkpoint"`
 	Redo       bool     `json:"redo,omitempty"`
 	Restored   []string `json:"restored"`
-	Conflicts  []string `json:"conflicts"` // changed since, and so left alone
+	Removed    []string `json:"removed,omitempty"` // those of Restored that are now gone, sorted
+	Conflicts  []string `json:"conflicts"`         // changed since, and so left alone
 	Notes      []string `json:"notes,omitempty"`
 }
 
@@ -116,11 +118,19 @@ type SessionInfo struct {
 	Origin  string    `json:"origin,omitempty"` // the session that this one was forked from
 }
 
+// Fate says in a word what became of one of the Restored.
+func (r Reversal) Fate(path string) string {
+	if _, removed := slices.BinarySearch(r.Removed, path); removed {
+		return "removed"
+	}
+	return "restored"
+}
+
 // String lists what was restored and what was not, a line each.
 func (r Reversal) String() string {
 	var lines []string
 	for _, path := range r.Restored {
-		lines = append(lines, "restored "+path)
+		lines = append(lines, r.Fate(path)+" "+path)
 	}
 	for _, path := range r.Conflicts {
 		lines = append(lines, "conflict, left as it is: "+path)

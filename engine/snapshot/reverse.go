@@ -107,7 +107,9 @@ func (s *Store) take(steps []step, reversal *contract.Reversal) {
 			reversal.Conflicts = append(reversal.Conflicts, step.name)
 			reversal.Notes = append(reversal.Notes, fmt.Sprintf("%s could not be restored: %v.", step.name, err))
 		default:
-			reversal.Restored = append(reversal.Restored, step.name)
+			if reversal.Restored = append(reversal.Restored, step.name); !step.to.hasContent() {
+				reversal.Removed = append(reversal.Removed, step.name)
+			}
 		}
 	}
 }

@@ -64,7 +64,7 @@ func Numbered(notes []string) Table {
 func Reversal(reversal contract.Reversal) Table {
 	table := Table{Empty: "No file needed to change."}
 	for _, path := range reversal.Restored {
-		table.add("restored", path)
+		table.add(reversal.Fate(path), path)
 	}
 	for _, path := range reversal.Conflicts {
 		table.add("left alone", path+", which has other changes")
