@@ -11,6 +11,11 @@ workflow "review" {
     run = ["git", "diff", "--no-ext-diff", param.base, "--"]
   }
 
+  step "unchanged" {
+    when  = step.changes.text == ""
+    shell = "echo There are no changes to review."
+  }
+
   step "review" {
     for_each = ["correctness", "security", "tests"]
     when     = step.changes.text != ""
