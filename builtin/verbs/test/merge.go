@@ -48,7 +48,7 @@ func readReport(path string) (report, error) {
 	switch {
 	case err != nil:
 		return r, err
-	case json.Unmarshal(data, &r) != nil || r.Planned == 0:
+	case json.Unmarshal(data, &r) != nil || r.Shard.Count == 0:
 		return r, errors.New("it is not what `indus test --json` prints")
 	case len(r.Runs) != r.Planned:
 		return r, fmt.Errorf("it holds only %d of its %d runs", len(r.Runs), r.Planned)

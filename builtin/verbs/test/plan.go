@@ -12,18 +12,18 @@ import (
 	"indus/dsl"
 	"indus/engine/boot"
 	"indus/engine/models"
-	"indus/engine/words"
 )
 
 const mostTrials = 100_000
 
 // trial is one run of one test.
 type trial struct {
-	test  *dsl.Test
-	agent string
-	model string // empty when the test's replies play it
-	round int    // from 1
-	label string // the test's name, and whatever tells this run from its others
+	test     *dsl.Test
+	agent    string
+	model    string // empty when the test's replies play it
+	unpriced bool   // the model has no price
+	round    int    // from 1
+	label    string // the test's name, and whatever tells this run from its others
 }
 
 // request is what the command line asks for.
@@ -83,7 +83,7 @@ func readShard(text string) (shard, error) {
 }
 
 // plan returns the trials of this shard, and the names of the tests that are of the other sort.
-// It is an error to have nothing to run.
+// It is an error to have no test to run, but a shard may be left without any.
 func (r request) plan(ctx context.Context, program *dsl.Program, catalog *models.Catalog) ([]trial, []string, error) {
 	tests, skipped, err := r.choose(program)
 	if err != nil {
@@ -101,9 +101,6 @@ func (r request) plan(ctx context.Context, program *dsl.Program, catalog *models
 		for _, variant := range variants {
 			trials = append(trials, r.rounds(variant)...)
 		}
-	}
-	if r.shard.Index > len(trials) {
-		return nil, nil, fmt.Errorf("shard %d/%d is empty, as there is only %s to share", r.shard.Index, r.shard.Count, words.Count(len(trials), "run"))
 	}
 	var share []trial
 	for i, trial := range trials {
@@ -189,7 +186,7 @@ func (r request) variants(ctx context.Context, test *dsl.Test, program *dsl.Prog
 			if !model.Ready {
 				return nil, fmt.Errorf("%s needs a key; run `indus signin %s`", model.Name, model.Provider)
 			}
-			trials = append(trials, trial{test: test, agent: name, model: model.Name})
+			trials = append(trials, trial{test: test, agent: name, model: model.Name, unpriced: model.Price == nil})
 		}
 	}
 	return trials, nil

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
@@ -59,6 +60,9 @@ func run(ctx context.Context, call *boot.Call) error {
 		return boot.Usage(err)
 	}
 	call.WarnOfConfig(program)
+	if i := slices.IndexFunc(trials, func(t trial) bool { return t.unpriced }); i >= 0 && program.Settings.Budget.USD > 0 {
+		call.Warn("%s has no price, so a budget in dollars cannot stop it. Give its model block a price.", trials[i].model)
+	}
 
 	s := &suite{program: program, config: call.Config(), origin: call.Workspace, options: options, keep: call.Flags.Bool("keep")}
 	view := newView(call, len(trials), wanted.live)
