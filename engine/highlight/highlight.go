@@ -91,6 +91,9 @@ func Spans(language, code string) []Span {
 	return spans
 }
 
+// longestName is as much of the end of a name as can tell its language. A search takes time for each byte.
+const longestName = 32
+
 // found remembers lexers by name, since a search by file name tries every pattern of every lexer.
 var found sync.Map
 
@@ -99,6 +102,7 @@ func lexerFor(language string) chroma.Lexer {
 		return nil
 	}
 	name := filepath.Base(language)
+	name = name[max(0, len(name)-longestName):]
 	known, ok := found.Load(name)
 	if !ok {
 		known = lexers.Get(name)

@@ -30,3 +30,9 @@ func TestSpansJoinToTheCode(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndlessNameIsKnownByItsEnd(t *testing.T) {
+	if spans := Spans(strings.Repeat("x", 1<<20)+".go", "func"); spans[0].Role != Keyword {
+		t.Errorf("got %v", spans)
+	}
+}
