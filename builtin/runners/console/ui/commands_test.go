@@ -23,7 +23,7 @@ func TestCommandsAnswerOnTheScreen(t *testing.T) {
 	c.rest("Finished.")
 	for _, step := range [][2]string{
 		{"/help", "/compact [focus]"}, {"/keys", "take_back"}, {"/diff", "Changes in this session"},
-		{"/undo", "restored"}, {"/redo", "Redone"}, {"/cost", "scripted/model  "}, {"/context", "conversation"},
+		{"/undo", "removed"}, {"/redo", "Redone"}, {"/cost", "scripted/model  "}, {"/context", "conversation"},
 		{"/pin be brief", "1  be brief"}, {"/unpin", "None."}, {"/remember use tabs", "1  use tabs"}, {"/forget 1", "None."},
 		{"/mcp", "Servers"}, {"/jobs", "None has been started."}, {"/name A new file", "indus  A new file"},
 		{"/export out.md", "Exported to"}, {"/copy", "Copied the last answer"}, {"/trust", "Nothing in this repository"},
@@ -42,6 +42,8 @@ func TestCompletionAndThePaletteRunCommands(t *testing.T) {
 	c := start(t, script(""), nil)
 	c.typeIn("/jb")
 	c.expect("Show the background programs")
+	c.press("enter") // A loose match is only filled in.
+	c.expect("│ › /jobs")
 	c.press("enter")
 	c.until("None has been started.")
 
