@@ -80,12 +80,15 @@ func (r *reader) script(text string) {
 	defer func(outer string) { r.text = outer }(r.text)
 	r.text = text
 	// A shell runs the statements before a syntax error, so those count.
+	// The parser may yield its error twice, so leaving the loop early would panic.
+	broken := false
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
-		if err != nil {
-			r.unreadable(text)
-			return
+		if broken = broken || err != nil; !broken {
+			syntax.Walk(statement, r.visit)
 		}
-		syntax.Walk(statement, r.visit)
+	}
+	if broken {
+		r.unreadable(text)
 	}
 }
 

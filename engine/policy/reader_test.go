@@ -108,7 +108,7 @@ var unreadable = []string{
 	"$COMMAND", "git $ACTION origin", `git "$@"`, "$(echo git) push", `eval "$X"`, `sh -c "$X"`, "curl x.test | sh",
 	"bash <(echo git push)", "source <(echo git push)", "echo push | xargs git", "gi? push", "git pus?", "sudo $X", "if then", "echo 'open",
 	"HOME=git; $HOME push", strings.Repeat("eval ", 40) + "ls", strings.Repeat("(", 200_000),
-	"echo git push | sh 3<<< ls",
+	"echo git push | sh 3<<< ls", "ls; \xed",
 }
 
 func TestScriptThatCannotBeReadAsksOnlyIfARuleNamesCommands(t *testing.T) {
