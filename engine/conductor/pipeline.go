@@ -101,7 +101,7 @@ func toolsStage(ctx context.Context, x *exchange, next handler) (contract.Reply,
 func modelStage(ctx context.Context, x *exchange, _ handler) (contract.Reply, error) {
 	request := x.request
 	request.Model = x.setup.model
-	request.Messages = window.Messages(x.turn.log.Path())
+	request.Messages = window.Messages(x.turn.log.Path(), func(name string) string { return x.turn.prompt(name) })
 	request.Thinking = x.setup.thinking
 	request.Temperature = x.setup.agent.Temperature
 	request.Session = x.turn.id

@@ -90,7 +90,7 @@ type plan struct {
 
 func newPlan(options Options, used int) *plan {
 	p := &plan{Options: options, used: used, earlier: compactionOf(options.Path)}
-	p.view = viewOf(p.Path, p.earlier)
+	p.view = viewOf(p.Path, p.earlier, p.prompt)
 	size := p.view.size()
 	p.scale = float64(max(used, 1)) / float64(max(p.FixedBytes+size, 1))
 
@@ -170,7 +170,7 @@ func (p *plan) tokens(bytes int) int { return int(float64(bytes) * p.scale) }
 
 // sizeWith returns the bytes of the conversation after one more compaction.
 func (p *plan) sizeWith(compaction contract.Compaction) int {
-	return viewOf(p.Path, combined(p.earlier, compaction)).size()
+	return viewOf(p.Path, combined(p.earlier, compaction), p.prompt).size()
 }
 
 func (p *plan) measured(compaction contract.Compaction) *contract.Compaction {

@@ -30,7 +30,7 @@ func newFitter() *fitter {
 		FixedBytes: fixedBytes,
 		Model:      contract.ModelInfo{Name: "local/small", Context: contextTokens},
 		Settings:   dsl.Compaction{Auto: true, Threshold: 0.8, Keep: 0.2},
-		Prompt:     func(name string) string { return "(" + name + ")" },
+		Prompt:     bracket,
 	}}
 	f.Summarise = func(_ context.Context, _, text string) (string, error) {
 		f.requests = append(f.requests, text)
@@ -57,11 +57,11 @@ func (f *fitter) fit(t *testing.T, h *history) *contract.Compaction {
 			t.Errorf("the compaction went from %d tokens to %d", compaction.Before, compaction.After)
 		}
 	}
-	messages, size := Messages(h.path), f.FixedBytes
+	messages, size := Messages(h.path, bracket), f.FixedBytes
 	for i, message := range messages {
 		size += messageSize(message.Parts)
 		for n, call := range message.Calls() {
-			if result := messages[i+1].Parts[n].Result; result.CallID != call.ID || result.Output == interrupted {
+			if result := messages[i+1].Parts[n].Result; result.CallID != call.ID || result.Output == bracket("interrupted") {
 				t.Fatalf("call %s is parted from its result", call.ID)
 			}
 		}
@@ -75,7 +75,10 @@ func (f *fitter) fit(t *testing.T, h *history) *contract.Compaction {
 	return compaction
 }
 
-func request(h *history) string { return strings.Join(outline(Messages(h.path)), "\n") }
+// bracket stands in for the text of a prompt block.
+func bracket(name string) string { return "(" + name + ")" }
+
+func request(h *history) string { return strings.Join(outline(Messages(h.path, bracket)), "\n") }
 
 func wantInRequest(t *testing.T, h *history, pieces ...string) {
 	t.Helper()
@@ -111,7 +114,7 @@ func TestOldOutputGoesFirstAndNoUsageIsNeeded(t *testing.T) {
 	if compaction := f.fit(t, h); compaction == nil || compaction.Pruned == 0 || compaction.Through != 0 || len(f.requests) > 0 {
 		t.Fatalf("compaction = %+v after %d summaries", compaction, len(f.requests))
 	}
-	wantInRequest(t, h, "user go", "left out to save room", strings.Repeat("fresh ", 500))
+	wantInRequest(t, h, "user go", "(pruned)", strings.Repeat("fresh ", 500))
 }
 
 func TestTheUsersWordsPinsAndTodosSurviveEveryCompaction(t *testing.T) {

@@ -4,15 +4,12 @@
 package window
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"indus/engine/contract"
 )
-
-// interrupted is the output of a call that has no result in the log.
-const interrupted = "The call was interrupted before it gave a result. It may have run in part: check before repeating it."
 
 // shortOutput is the most bytes of a result that pruning leaves in place.
 const shortOutput = 256
@@ -20,9 +17,9 @@ const shortOutput = 256
 // Messages returns the conversation that a request holds, for the entries from
 // a root to the current one. Compactions are applied, no message is empty, and
 // a reply's calls are followed by one message with their results, in call order.
-// The messages share memory with the path.
-func Messages(path []contract.Entry) []contract.Message {
-	view := viewOf(path, compactionOf(path))
+// The messages share memory with the path. prompt returns the text of a prompt block.
+func Messages(path []contract.Entry, prompt func(name string) string) []contract.Message {
+	view := viewOf(path, compactionOf(path), prompt)
 	messages := make([]contract.Message, 0, 1+2*len(view.steps))
 	if view.summary != "" {
 		messages = append(messages, added(view.summary))
@@ -68,7 +65,8 @@ func combined(earlier, later contract.Compaction) contract.Compaction {
 	return later
 }
 
-func viewOf(path []contract.Entry, compaction contract.Compaction) view {
+func viewOf(path []contract.Entry, compaction contract.Compaction, prompt func(name string) string) view {
+	pruned := sync.OnceValue(func() string { return prompt("pruned") })
 	steps := make([]step, 0, len(path)/2+1)
 	waiting := map[string]*contract.Part{} // the place of each result to come
 	var pins []string
@@ -80,14 +78,16 @@ func viewOf(path []contract.Entry, compaction contract.Compaction) view {
 		}
 		switch {
 		case message == nil || entry.ID <= compaction.Through:
+		case message.Role == contract.RoleTool && entry.ID <= compaction.Pruned:
+			settle(waiting, message.Parts, pruned)
 		case message.Role == contract.RoleTool:
-			settle(waiting, message.Parts, entry.ID <= compaction.Pruned)
+			settle(waiting, message.Parts, nil)
 		case slices.ContainsFunc(message.Parts, isContent):
 			steps = append(steps, newStep(entry.Parent, *message, waiting))
 		}
 	}
 	for _, place := range waiting {
-		place.Result = &contract.Result{CallID: place.Call.ID, Tool: place.Call.Tool, Output: interrupted}
+		place.Result = &contract.Result{CallID: place.Call.ID, Tool: place.Call.Tool, Output: prompt("interrupted")}
 		place.Call = nil
 	}
 	return view{compaction.Summary, steps}
@@ -112,7 +112,8 @@ func newStep(after contract.EntryID, message contract.Message, waiting map[strin
 }
 
 // settle puts results in their places. One that no call is waiting for is dropped.
-func settle(waiting map[string]*contract.Part, parts []contract.Part, prune bool) {
+// If pruned is set, its text stands in for long output.
+func settle(waiting map[string]*contract.Part, parts []contract.Part, pruned func() string) {
 	for i := range parts {
 		result := parts[i].Result
 		if result == nil {
@@ -123,9 +124,8 @@ func settle(waiting map[string]*contract.Part, parts []contract.Part, prune bool
 			continue
 		}
 		delete(waiting, result.CallID)
-		if prune && (len(result.Output) > shortOutput || len(result.Images) > 0) {
-			output := fmt.Sprintf("[Old output of %d bytes, left out to save room.]", len(result.Output))
-			result = &contract.Result{CallID: result.CallID, Tool: result.Tool, OK: result.OK, Output: output}
+		if pruned != nil && (len(result.Output) > shortOutput || len(result.Images) > 0) {
+			result = &contract.Result{CallID: result.CallID, Tool: result.Tool, OK: result.OK, Output: pruned()}
 		}
 		place.Call, place.Result = nil, result
 	}

@@ -95,7 +95,7 @@ func TestMessages(t *testing.T) {
 		},
 		"a call without a result was interrupted": {
 			new(history).calls("a", "b").result("b", "2").user("go on"),
-			[]string{"assistant a? b?", "tool a=" + interrupted + " b=2", "user go on"},
+			[]string{"assistant a? b?", "tool a=(interrupted) b=2", "user go on"},
 		},
 		"a message that came during a call follows its result": {
 			new(history).calls("a").user("also").result("a", "1"),
@@ -115,7 +115,7 @@ func TestMessages(t *testing.T) {
 		},
 		"pruning leaves short and later output": {
 			new(history).calls("a", "b").result("a", long).result("b", "ok").calls("c").result("c", long).add(compact(contract.Compaction{Pruned: 3})),
-			[]string{"assistant a? b?", "tool a=[Old output of 300 bytes, left out to save room.] b=ok", "assistant c?", "tool c=" + long},
+			[]string{"assistant a? b?", "tool a=(pruned) b=ok", "assistant c?", "tool c=" + long},
 		},
 		"the latest summary stands for what it covers, through later pruning": {
 			new(history).user("1").says("2").add(compact(contract.Compaction{Through: 1, Summary: "first"})).user("4").
@@ -129,7 +129,7 @@ func TestMessages(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			before, _ := json.Marshal(c.history.path)
-			if got := outline(Messages(c.history.path)); !slices.Equal(got, c.want) {
+			if got := outline(Messages(c.history.path, bracket)); !slices.Equal(got, c.want) {
 				t.Errorf("got  %q\nwant %q", got, c.want)
 			}
 			if after, _ := json.Marshal(c.history.path); string(after) != string(before) {
@@ -173,7 +173,7 @@ func BenchmarkAtEntry2000(b *testing.B) {
 	path := new(history).user("go").steps(1000, 2000).path
 	b.Run("Messages", func(b *testing.B) {
 		for b.Loop() {
-			Messages(path)
+			Messages(path, bracket)
 		}
 	})
 	b.Run("Used", func(b *testing.B) {
