@@ -19,6 +19,7 @@ type Settings struct {
 	Motion       string // full or still
 	Strip        bool
 	Writable     []string // absolute
+	SecretEnv    []string
 	Compaction   Compaction
 	Budget       Budget
 	Insight      Insight
@@ -77,6 +78,7 @@ func (s *Settings) fields() []field {
 		choice("motion", &s.Motion, []string{"full", "still"}, "`still` stops all animation.").or("full"),
 		boolean("strip", &s.Strip, "The console opens with the office's strip shown."),
 		texts("writable", &s.Writable, "More folders that a sandboxed program may write."),
+		texts("secret_env", &s.SecretEnv, "Environment variables that are kept from tools and redacted, as providers' keys are."),
 		text("requires", new(string), "The versions of indus that can read this layer, such as `\">= 0.2\"`. It is checked first."),
 		single("compaction", &s.Compaction, "When history is shortened."),
 		single("budget", &s.Budget, "What a session may spend."),
@@ -194,6 +196,15 @@ func (p *Program) Keys() map[string][]string {
 		return nil
 	}
 	return p.Settings.keys()
+}
+
+// SecretVariables returns the names of the environment variables that hold keys.
+func (p *Program) SecretVariables() []string {
+	names := slices.Clone(p.Settings.SecretEnv)
+	for _, provider := range p.Providers.All() {
+		names = append(names, provider.KeyEnv...)
+	}
+	return names
 }
 
 // Fixed reports whether a layer made a setting final, such as "mode" or "budget.usd".

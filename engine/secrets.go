@@ -35,9 +35,7 @@ func (s *secrets) variables() []string {
 	defer s.mu.Unlock()
 	names := []string{"INDUS_TOKEN"} // with it, a command could answer its own questions
 	for _, program := range s.programs {
-		for _, provider := range program.Providers.All() {
-			names = append(names, provider.KeyEnv...)
-		}
+		names = append(names, program.SecretVariables()...)
 	}
 	return names
 }

@@ -1,3 +1,7 @@
+settings {
+  secret_env = ["BRAVE_API_KEY"]
+}
+
 # Offered once SEARXNG_URL or BRAVE_API_KEY is set. With both, SearXNG is used.
 tool "web_search" {
   description = "Search the web. Returns titles, addresses and snippets, as JSON."

@@ -132,10 +132,10 @@ func (c *Catalog) signInAdvice(block *dsl.Provider, refused pass) string {
 // Secrets returns every key and credential known so far, for redaction.
 func (c *Catalog) Secrets() []string {
 	c.gather.Do(func() {
+		for _, name := range c.options.Program.SecretVariables() {
+			c.conceal(strings.TrimSpace(c.options.Getenv(name)))
+		}
 		for _, block := range c.options.Program.Providers.All() {
-			for _, name := range block.KeyEnv {
-				c.conceal(strings.TrimSpace(c.options.Getenv(name)))
-			}
 			if key, err := block.APIKey.Text(c.idleScope()); err == nil {
 				c.conceal(strings.TrimSpace(key))
 			}
