@@ -179,7 +179,7 @@ func readSession(path string) (header, []contract.Entry, error) {
 	for worker := range workers {
 		group.Go(func() {
 			for i := worker; i < len(records); i += workers {
-				failures[i] = records[i].decode(&entries[i])
+				failures[i] = records[i].decodeEntry(&entries[i])
 			}
 		})
 	}

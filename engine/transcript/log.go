@@ -57,7 +57,7 @@ func (l *Log) Append(entries ...contract.Entry) error {
 			return err
 		}
 		// Memory holds what a resume would read, so both make the same request.
-		if err := records[i].decode(&stored[i]); err != nil {
+		if err := records[i].decodeEntry(&stored[i]); err != nil {
 			return err
 		}
 		next.count(stored[i])

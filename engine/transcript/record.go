@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"slices"
 
 	quickjson "github.com/segmentio/encoding/json"
 
@@ -46,6 +47,15 @@ func (r record) decode(into any) error {
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return nil
+}
+
+// decodeEntry is for an entry that stays in memory. The library makes room for ten parts, and most messages have one.
+func (r record) decodeEntry(entry *contract.Entry) error {
+	err := r.decode(entry)
+	if entry.Message != nil {
+		entry.Message.Parts = slices.Clone(entry.Message.Parts)
+	}
+	return err
 }
 
 func (r record) checksum() uint32 {

@@ -248,3 +248,12 @@ func TestATitleIsOneLineOfPlainText(t *testing.T) {
 		t.Errorf("title = %q", title)
 	}
 }
+
+func TestAMessageInMemoryKeepsNoSpareRoom(t *testing.T) {
+	store := newStore(t)
+	for _, log := range []*Log{live(t, store, user("new")), read(t, store, saved(t, store, user("resumed")))} {
+		if parts := log.Path()[0].Message.Parts; cap(parts) != 1 {
+			t.Errorf("%q has room for %d parts", parts[0].Text, cap(parts))
+		}
+	}
+}
