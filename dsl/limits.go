@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -26,7 +27,7 @@ const (
 
 var errValueTooLarge = errors.New("the value would be larger than the limit of 4 MiB")
 
-// checkTokens refuses a file that would overflow the parser's stack or stall it.
+// checkTokens refuses a file that would overflow the parser's stack or stall it, or whose fault nobody could see.
 func checkTokens(source []byte, name string) *hcl.Diagnostic {
 	if bytes.IndexByte(source, 0) >= 0 {
 		return errorAt(wholeFile(name), "Not text", "This file holds NUL bytes. Save it as UTF-8.")
@@ -61,6 +62,11 @@ func checkTokens(source []byte, name string) *hcl.Diagnostic {
 			if hugeNumber(string(token.Bytes)) {
 				return errorAt(token.Range, "Number too large", "A number may have at most %d digits.", maxDigits)
 			}
+		case hclsyntax.TokenInvalid:
+			if char, _ := utf8.DecodeRune(token.Bytes); !unicode.IsPrint(char) {
+				return errorAt(token.Range, "Invisible character", "This is %U, which text pasted from a page or a terminal may hold. Delete it, or type a space in its place.", char)
+			}
+			top.operators++
 		case hclsyntax.TokenIdent, hclsyntax.TokenNewline, hclsyntax.TokenComment, hclsyntax.TokenColon:
 		default:
 			top.operators++
