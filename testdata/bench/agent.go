@@ -55,10 +55,23 @@ func knownAgents() ([]*agent, error) {
 	return file.Agents, err
 }
 
+func (a *agent) locate(program string) error {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return err
+	}
+	a.path, err = filepath.Abs(path)
+	return err
+}
+
 // settle gives the agent a home, a repository and an environment that holds nothing of the user's.
 func (a *agent) settle(scratch string, model *model, url string) error {
-	home := filepath.Join(scratch, a.Name, "home")
-	a.model, a.work = model, filepath.Join(scratch, a.Name, "work")
+	own, err := os.MkdirTemp(scratch, a.Name)
+	if err != nil {
+		return err
+	}
+	home := filepath.Join(own, "home")
+	a.model, a.work = model, filepath.Join(own, "work")
 	scope := &hcl.EvalContext{
 		Variables: map[string]cty.Value{
 			"url": cty.StringVal(url), "home": cty.StringVal(home), "work": cty.StringVal(a.work), "prompt": cty.StringVal("Begin."),

@@ -55,6 +55,22 @@ func TestTheSettingsOfEveryAgentDecode(t *testing.T) {
 	}
 }
 
+func TestTwoVersionsOfAPeerShareNoFolder(t *testing.T) {
+	agents, _, err := parse([]string{"-pi", "true", "-pi", "false"})
+	if err != nil || len(agents) != 3 {
+		t.Fatalf("%d agents: %v", len(agents), err)
+	}
+	scratch := t.TempDir()
+	for _, agent := range agents {
+		if err := agent.settle(scratch, nil, "http://127.0.0.1:1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if first, second := agents[1], agents[2]; first.path == second.path || first.work == second.work {
+		t.Errorf("%s works in %s, and %s in %s", first.path, first.work, second.path, second.work)
+	}
+}
+
 func TestOnlyCacheMarksMayMoveInAStablePrefix(t *testing.T) {
 	const before = `{"tools":[{"name":"a"}],"system":"s","messages":[{"content":[{"type":"text","text":"\"hi\"","cache_control":{"type":"ephemeral"}}]}]}`
 	for after, stable := range map[string]bool{

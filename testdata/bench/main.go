@@ -71,18 +71,20 @@ func bench(ctx context.Context, args []string) error {
 
 // parse returns indus and the peers that were given a path, and the measures that were asked for.
 func parse(args []string) ([]*agent, []measure, error) {
-	agents, err := knownAgents()
+	known, err := knownAgents()
 	if err != nil {
 		return nil, nil, err
 	}
+	indus := known[0]
+	agents := []*agent{indus}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	runs := flags.Uint("runs", 0, "samples of each measure (default: 1 to 9, by measure)")
-	for _, agent := range agents {
-		flags.Func(agent.Name, "the `path` of "+agent.Name, func(path string) (err error) {
-			if path, err = exec.LookPath(path); err == nil {
-				agent.path, err = filepath.Abs(path)
-			}
-			return err
+	flags.Func(indus.Name, "the `path` of indus", indus.locate)
+	for _, kind := range known[1:] {
+		flags.Func(kind.Name, "the `path` of "+kind.Name+"; repeat it for several versions", func(path string) error {
+			peer := *kind
+			agents = append(agents, &peer)
+			return peer.locate(path)
 		})
 	}
 	_ = flags.Parse(args) // it exits on an error
@@ -103,8 +105,7 @@ func parse(args []string) ([]*agent, []measure, error) {
 			return nil, nil, fmt.Errorf("%q is not one of the measures %v; flags go before them", name, names)
 		}
 	}
-	peers := slices.DeleteFunc(agents[1:], func(peer *agent) bool { return peer.path == "" })
-	return agents[:1+len(peers)], chosen, nil
+	return agents, chosen, nil
 }
 
 // build compiles indus as a release does.
