@@ -76,6 +76,7 @@ func BenchmarkGrep(b *testing.B) {
 		b.Fatal(err)
 	}
 	dir := filepath.Join(strings.TrimSpace(string(root)), "src")
+	call(b, Grep{}, dir, args{"pattern": "ErrShortWrite"}) // or whoever runs first pays for the disk
 	for _, test := range []struct{ name, pattern string }{
 		{"literal", "ErrShortWrite"},
 		{"common-letters", "internal state is"},
