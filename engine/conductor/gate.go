@@ -73,10 +73,13 @@ func (a *attempt) gate(ctx context.Context) (contract.Result, error) {
 	}
 
 	message := contract.Message{Role: contract.RoleTool, Parts: []contract.Part{{Type: contract.PartResult, Result: &result}}}
-	err = t.log.Append(contract.Entry{Message: &message})
+	entries := []contract.Entry{{Message: &message}}
+	err = t.log.Append(entries...)
 	if a.stocktaking.Wait(); err != nil {
 		return result, err
 	}
+	// A client that keeps the output then holds no second copy of it.
+	result = *entries[0].Message.Parts[0].Result
 	t.emit(contract.Event{
 		Type: contract.EventToolEnd, ID: result.CallID, Tool: result.Tool,
 		OK: result.OK, Output: result.Output, Diff: result.Diff, Decision: string(a.decision),

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"indus/engine/contract"
 )
@@ -55,6 +56,16 @@ func TestAnAbortWithdrawsAQuestion(t *testing.T) {
 	do(c, contract.Abort, contract.None{})
 	equal(t, "the question that ended", c.await(contract.EventAnswered).ID, ask.ID)
 	equal(t, "the call's success", c.await(contract.EventToolEnd).OK, false)
+}
+
+func TestAClientGetsTheLogsCopyOfAnOutput(t *testing.T) {
+	r := newRig(t, "", say("", call("change", `{"path":"a.txt"}`)), say("Done."))
+	c := r.open(contract.SessionOptions{})
+	do(c, contract.Steer, input("go"))
+	shown := c.await(contract.EventToolEnd).Output
+	c.await(contract.EventTurnEnd)
+	equal(t, "the output", shown, "saw a.txt")
+	equal(t, "its address", unsafe.StringData(shown), unsafe.StringData(results(r.sent(1))[0].Output))
 }
 
 func TestAStandInIsJudgedAsTheToolThatItReplaces(t *testing.T) {

@@ -34,7 +34,8 @@ type Log struct {
 
 // Append adds entries below the current one, each the parent of the next, and
 // fills in their ID, Parent and, if it is zero, Time. When it returns they are
-// all on disk; after an error the Log is as it was.
+// all on disk, and share the Log's own copy, which must not be changed. After an
+// error the Log is as it was.
 func (l *Log) Append(entries ...contract.Entry) error {
 	if len(entries) == 0 {
 		return nil
@@ -65,6 +66,7 @@ func (l *Log) Append(entries ...contract.Entry) error {
 	if err := l.write(next, records); err != nil {
 		return err
 	}
+	copy(entries, stored)
 
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
