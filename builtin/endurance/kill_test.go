@@ -41,8 +41,11 @@ func TestASessionOutlives200Kills(t *testing.T) {
 		if err != nil {
 			t.Fatalf("kill %d: %v", kill, err)
 		}
-		log.Close()
-		kept := promisesIn(log.Path())
+		stored, err := log.Read()
+		if err = errors.Join(err, log.Close()); err != nil {
+			t.Fatalf("kill %d: %v", kill, err)
+		}
+		kept := promisesIn(stored.Path())
 		for _, event := range told {
 			if promise := promiseOf(event); promise != "" && !kept[promise] {
 				t.Fatalf("kill %d: the log has lost %.200s", kill, promise)
@@ -53,7 +56,7 @@ func TestASessionOutlives200Kills(t *testing.T) {
 			t.Fatalf("kill %d: the list has %+v (%v), and the session %+v", kill, newest, err, log.Info())
 		}
 
-		rig.resumeCopy(log)
+		rig.resumeCopy(stored)
 	}
 	for _, kind := range []contract.EventType{contract.EventToolStart, contract.EventToolEnd, contract.EventTodos, contract.EventCompacted} {
 		if checked[kind] == 0 {
@@ -64,8 +67,8 @@ func TestASessionOutlives200Kills(t *testing.T) {
 
 // resumeCopy has the model check a session's next request. It uses a copy, so
 // that the next run starts from just what the kill left.
-func (r *rig) resumeCopy(log *transcript.Log) {
-	fork, err := r.store().Fork(log, 0)
+func (r *rig) resumeCopy(stored *transcript.Session) {
+	fork, err := r.store().Fork(stored, 0)
 	if err != nil {
 		r.t.Fatal(err)
 	}

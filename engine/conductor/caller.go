@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"indus/engine/contract"
-	"indus/engine/window"
 )
 
 // An attempt is the session as its tool sees it.
@@ -37,7 +36,7 @@ func (a *attempt) Delegate(ctx context.Context, agent, prompt string, isolated b
 
 func (a *attempt) Todos() []contract.Todo {
 	a.awaitEarlier()
-	return window.Recall(a.turn.log.Path()).Todos
+	return a.turn.log.History().State().Todos
 }
 
 func (a *attempt) SetTodos(todos []contract.Todo) error {

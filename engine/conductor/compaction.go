@@ -38,7 +38,7 @@ func compactionStage(ctx context.Context, x *exchange, next handler) (contract.R
 // compact fits the history to the window, and returns nil when it left it alone.
 // Of the options, the caller sets Force, Refused and Focus.
 func (t *turn) compact(ctx context.Context, s *setup, deck *deck, options window.Options) (*contract.Compaction, error) {
-	options.Path = t.log.Path()
+	options.History = t.log.History()
 	options.FixedBytes = deck.bytes
 	options.Model = t.windowOf(s.model)
 	options.Settings = s.Program.Settings.Compaction

@@ -23,7 +23,6 @@ import (
 	"indus/engine/process"
 	"indus/engine/snapshot"
 	"indus/engine/transcript"
-	"indus/engine/window"
 )
 
 // conversation is one agent's history, and what it has running.
@@ -84,7 +83,16 @@ func newConversation(session *Session, parent *conversation, log *transcript.Log
 	} else {
 		c.spill, c.grants = c.newSpill(dirs), policy.NewGrants(dirs, workspace)
 	}
-	for _, entry := range log.Entries() {
+	return c
+}
+
+// catchUp takes from the log what a conversation carries from turn to turn.
+func (c *conversation) catchUp() error {
+	whole, err := c.log.Read()
+	if err != nil {
+		return err
+	}
+	for _, entry := range whole.Entries() {
 		c.opening = cmp.Or(entry.Opening, c.opening)
 		if entry.Message != nil {
 			c.titled = true
@@ -95,15 +103,18 @@ func newConversation(session *Session, parent *conversation, log *transcript.Log
 			}
 		}
 	}
-	c.opening = briefing.Open(workspace, c.started, c.opening)
-	return c
+	c.opening = briefing.Open(c.workspace, c.started, c.opening)
+	return nil
 }
 
 // resume configures a conversation with what is wanted, else with what its log
 // last ran with. The mode is never taken from the log: a session that once ran
 // without limits must not come back so unasked.
 func (c *conversation) resume(ctx context.Context, runtime *Runtime, wanted contract.Choices) error {
-	stored := window.Recall(c.log.Path()).Choices
+	if err := c.catchUp(); err != nil {
+		return err
+	}
+	stored := c.log.History().State().Choices
 	program := runtime.Program
 	if agent := program.Agents.Get(wanted.Agent); agent != nil && agent.Name != stored.Agent && agent.Model != "" {
 		stored.Model = "" // as in a switch, another agent brings its model along

@@ -12,11 +12,19 @@ import (
 )
 
 func (s *Session) messages(context.Context, contract.None) ([]contract.Entry, error) {
-	return append([]contract.Entry{}, s.root.Load().log.Path()...), nil
+	whole, err := s.root.Load().log.Read()
+	if err != nil {
+		return nil, err
+	}
+	return whole.Path(), nil
 }
 
 func (s *Session) tree(context.Context, contract.None) ([]contract.TreeNode, error) {
-	return append([]contract.TreeNode{}, s.root.Load().log.Tree()...), nil
+	whole, err := s.root.Load().log.Read()
+	if err != nil {
+		return nil, err
+	}
+	return whole.Tree(), nil
 }
 
 func (s *Session) branch(ctx context.Context, params contract.EntryParams) (contract.Snapshot, error) {
@@ -61,21 +69,19 @@ func (s *Session) resume(ctx context.Context, params contract.SessionParams) (co
 
 func (s *Session) fork(ctx context.Context, params contract.ForkParams) (contract.Snapshot, error) {
 	return s.replace(ctx, params.Session == "", func(c *conversation, runtime *Runtime) (*transcript.Log, error) {
-		from := c.log
+		read := c.log.Read
 		if params.Session != "" {
-			var err error
-			if from, err = runtime.Store.Read(params.Session); err != nil {
-				return nil, err
-			}
+			read = func() (*transcript.Session, error) { return runtime.Store.Read(params.Session) }
 		}
-		path := from.Path()
+		from, err := read()
+		if err != nil {
+			return nil, err
+		}
 		switch {
 		case s.options.Unsaved:
 			return nil, badParams(errors.New("a fork is a saved session, and this run saves none"))
-		case len(path) == 0 && params.Entry == 0:
+		case params.Entry == 0 && len(from.Path()) == 0:
 			return nil, badParams(errors.New("there is nothing to fork yet"))
-		case params.Entry == 0:
-			params.Entry = path[len(path)-1].ID
 		}
 		return runtime.Store.Fork(from, params.Entry)
 	})
@@ -116,9 +122,13 @@ func (s *Session) export(_ context.Context, params contract.ExportParams) (contr
 		return contract.Exported{}, badParams(err)
 	}
 	theme := setup.Program.Themes.Get(setup.Program.Settings.Theme)
+	whole, err := c.log.Read()
+	if err != nil {
+		return contract.Exported{}, err
+	}
 
 	var page bytes.Buffer
-	if err := export.Write(&page, format, c.log.Info(), c.log.Path(), theme, setup.Redactor.Redact); err != nil {
+	if err := export.Write(&page, format, whole.Info(), whole.Path(), theme, setup.Redactor.Redact); err != nil {
 		return contract.Exported{}, err
 	}
 	if params.Path == "" {

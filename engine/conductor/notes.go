@@ -9,34 +9,31 @@ import (
 
 	"indus/engine/contract"
 	"indus/engine/memory"
-	"indus/engine/window"
 )
 
 // pin keeps a text in every request, through any compaction.
 func (s *Session) pin(_ context.Context, params contract.TextParams) ([]string, error) {
 	c := s.root.Load()
-	path := c.log.Path()
+	history := c.log.History()
 	text := strings.TrimSpace(params.Text)
-	for _, entry := range slices.Backward(path) {
-		if text == "" && entry.Message != nil && entry.Message.Role == contract.RoleUser {
-			text = entry.Message.Typed()
-		}
+	if typed := history.Typed(); text == "" && len(typed) > 0 {
+		text = typed[len(typed)-1]
 	}
 	if text == "" {
 		return nil, badParams(errors.New("say what to pin"))
 	}
-	pins := window.Recall(path).Pins
+	pins := history.State().Pins
 	if slices.Contains(pins, text) {
 		return pins, nil
 	}
-	pins = append(slices.Clone(pins), text)
+	pins = append(pins, text)
 	return pins, c.log.Append(contract.Entry{Pins: &pins})
 }
 
 func (s *Session) unpin(_ context.Context, params contract.TextParams) ([]string, error) {
 	c := s.root.Load()
 	text := strings.TrimSpace(params.Text)
-	pins := window.Recall(c.log.Path()).Pins
+	pins := c.log.History().State().Pins
 	number, err := strconv.Atoi(text)
 	kept := []string{}
 	for i, pin := range pins {

@@ -8,7 +8,6 @@ import (
 
 	"indus/dsl"
 	"indus/engine/contract"
-	"indus/engine/window"
 )
 
 // exchange is one request on its way through a pipeline.
@@ -101,7 +100,7 @@ func toolsStage(ctx context.Context, x *exchange, next handler) (contract.Reply,
 func modelStage(ctx context.Context, x *exchange, _ handler) (contract.Reply, error) {
 	request := x.request
 	request.Model = x.setup.model
-	request.Messages = window.Messages(x.turn.log.Path(), func(name string) string { return x.turn.prompt(name) })
+	request.Messages = x.turn.log.History().Messages(func(name string) string { return x.turn.prompt(name) })
 	request.Thinking = x.setup.thinking
 	request.Temperature = x.setup.agent.Temperature
 	request.Session = x.turn.id

@@ -47,7 +47,7 @@ func Open(ctx context.Context, runtime *Runtime, options contract.SessionOptions
 		runtime.Release()
 		return nil, err
 	}
-	if options.Continue && len(log.Entries()) == 0 {
+	if options.Continue && log.Info().Entries == 0 {
 		s.root.Load().warn("There is no session to continue in this folder, so this is a new one.")
 	}
 	return s, nil
@@ -72,11 +72,11 @@ func openLog(runtime *Runtime, id string, unsaved bool) (*transcript.Log, error)
 	info := contract.SessionInfo{Cwd: runtime.Workspace.Cwd, Project: runtime.Workspace.Project}
 	switch {
 	case id == "" && unsaved:
-		return transcript.Unsaved(info), nil
+		return runtime.Store.Unsaved(info), nil
 	case id == "":
 		return runtime.Store.Create(info), nil
 	case unsaved:
-		return runtime.Store.ReadUnsaved(id)
+		return runtime.Store.OpenUnsaved(id)
 	}
 	return runtime.Store.Open(id)
 }

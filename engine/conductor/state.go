@@ -17,22 +17,22 @@ func (s *Session) snapshot(context.Context, contract.None) (contract.Snapshot, e
 	snapshot.Seq, snapshot.Open = s.hub.state()
 	s.mu.Unlock()
 
-	setup, path := c.setup.Load(), c.log.Path()
-	recalled := window.Recall(path)
+	setup, history := c.setup.Load(), c.log.History()
+	recalled := history.State()
 	snapshot.Choices = setup.choices()
 	snapshot.Session, snapshot.Title, snapshot.Saved = c.id, c.log.Info().Title, c.log.Saved()
 	snapshot.Cwd, snapshot.Branch = c.workspace.Cwd, git.Branch(c.workspace)
 	snapshot.Sprite, snapshot.Started, snapshot.Held = setup.agent.Sprite, c.started, setup.held()
 	snapshot.Todos = append([]contract.Todo{}, recalled.Todos...)
 	snapshot.Pins = append([]string{}, recalled.Pins...)
-	for _, spend := range spending(c.log.Entries()) {
+	for _, spend := range c.log.Spent() {
 		snapshot.Usage, snapshot.CostUSD = snapshot.Usage.Plus(spend.Usage), snapshot.CostUSD+spend.CostUSD
 	}
 	var fixed int
 	if deck := setup.deck.Load(); deck != nil {
 		fixed = deck.bytes
 	}
-	snapshot.Context = contract.Context{Used: window.Used(path, fixed), Limit: c.windowOf(setup.model).Context}
+	snapshot.Context = contract.Context{Used: history.Used(fixed), Limit: c.windowOf(setup.model).Context}
 	if setup.noModel != nil {
 		snapshot.NoModel = setup.noModel.Error()
 	}
@@ -51,12 +51,12 @@ func (s *Session) settled(ctx context.Context, work func(context.Context, *conve
 }
 
 func (s *Session) cost(context.Context, contract.None) ([]contract.Spend, error) {
-	return spending(s.root.Load().log.Entries()), nil
+	return s.root.Load().log.Spent(), nil
 }
 
 func (s *Session) briefing(ctx context.Context, _ contract.None) (contract.BriefingReport, error) {
 	c := s.root.Load()
-	setup, path := c.setup.Load(), c.log.Path()
+	setup, history := c.setup.Load(), c.log.History()
 	deck, err := c.currentDeck(ctx, setup, !s.options.Impatient)
 	if err != nil {
 		return contract.BriefingReport{}, err
@@ -65,9 +65,9 @@ func (s *Session) briefing(ctx context.Context, _ contract.None) (contract.Brief
 		Text:     deck.briefing.Text,
 		Sections: deck.briefing.Sections,
 		Tools:    []contract.SectionSize{},
-		Context:  contract.Context{Used: window.Used(path, deck.bytes), Limit: c.windowOf(setup.model).Context},
+		Context:  contract.Context{Used: history.Used(deck.bytes), Limit: c.windowOf(setup.model).Context},
 	}
-	report.Messages = max(0, report.Context.Used-window.Used(nil, deck.bytes))
+	report.Messages = max(0, report.Context.Used-window.Tokens(deck.bytes))
 	for _, spec := range deck.specs {
 		report.Tools = append(report.Tools, contract.SectionSize{Name: spec.Name, Bytes: specBytes(spec)})
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"indus/engine/contract"
-	"indus/engine/transcript"
 )
 
 // delegate runs a subagent for a call of the model's, within the limits on delegation.
@@ -80,7 +79,7 @@ func (t *turn) newChild(ctx context.Context, agent string, workspace contract.Wo
 	if err != nil {
 		return nil, err
 	}
-	log := transcript.Unsaved(contract.SessionInfo{Cwd: workspace.Cwd, Project: workspace.Project})
+	log := setup.Store.Unsaved(contract.SessionInfo{Cwd: workspace.Cwd, Project: workspace.Project})
 	child := newConversation(t.session, t.conversation, log, workspace, setup.Dirs)
 	wanted := contract.Choices{
 		Agent:    agent,
@@ -98,7 +97,7 @@ func (t *turn) newChild(ctx context.Context, agent string, workspace contract.Wo
 // dismiss ends a subagent, and keeps what it spent in its caller's log.
 func (t *turn) dismiss(child *conversation, outcome contract.Outcome) error {
 	var entries []contract.Entry
-	for _, spend := range spending(child.log.Entries()) {
+	for _, spend := range child.log.Spent() {
 		entries = append(entries, contract.Entry{Spend: &spend})
 	}
 	err := child.close()
@@ -107,21 +106,4 @@ func (t *turn) dismiss(child *conversation, outcome contract.Outcome) error {
 		err = errors.Join(err, t.log.Append(entries...))
 	}
 	return err
-}
-
-// spending sums entries by model, in order of first use.
-func spending(entries []contract.Entry) []contract.Spend {
-	spends := []contract.Spend{}
-	for _, entry := range entries {
-		if entry.Spend == nil {
-			continue
-		}
-		i := slices.IndexFunc(spends, func(spend contract.Spend) bool { return spend.Model == entry.Spend.Model })
-		if i < 0 {
-			i, spends = len(spends), append(spends, contract.Spend{Model: entry.Spend.Model})
-		}
-		spends[i].Usage = spends[i].Usage.Plus(entry.Spend.Usage)
-		spends[i].CostUSD += entry.Spend.CostUSD
-	}
-	return spends
 }

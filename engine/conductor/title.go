@@ -28,16 +28,11 @@ func titleStage(ctx context.Context, x *exchange, next handler) (contract.Reply,
 
 // makeTitle is silent when it fails: the session then goes by its first words.
 func (c *conversation) makeTitle(s *setup) {
-	var request string
-	for _, entry := range c.log.Path() {
-		if entry.Message != nil && request == "" {
-			request = clip(entry.Message.Typed(), promptRunes)
-		}
-	}
-	if request == "" {
+	typed := c.log.History().Typed()
+	if len(typed) == 0 {
 		return
 	}
-	reply, err := askAside(c.life, s, c.utilityModel(c.life, s), c.prompt("title"), request)
+	reply, err := askAside(c.life, s, c.utilityModel(c.life, s), c.prompt("title"), clip(typed[0], promptRunes))
 	if err != nil {
 		return
 	}

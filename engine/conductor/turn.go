@@ -1,7 +1,6 @@
 package conductor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"indus/dsl"
 	"indus/dsl/adopt"
 	"indus/engine/contract"
-	"indus/engine/window"
 )
 
 // turn takes a conversation from one input to an answer.
@@ -121,12 +119,9 @@ func (t *turn) take(ctx context.Context, input contract.Input) error {
 
 // unlogged returns entries for what the conversation runs with and its log does not say yet.
 func (c *conversation) unlogged() []contract.Entry {
-	var logged contract.Entry
-	for _, entry := range c.log.Path() {
-		logged.Choices, logged.Opening = cmp.Or(entry.Choices, logged.Choices), cmp.Or(entry.Opening, logged.Opening)
-	}
+	logged := c.log.History().State()
 	var entries []contract.Entry
-	if choices := c.setup.Load().choices(); logged.Choices == nil || *logged.Choices != choices {
+	if choices := c.setup.Load().choices(); logged.Choices != choices {
 		entries = append(entries, contract.Entry{Choices: &choices})
 	}
 	if !reflect.DeepEqual(logged.Opening, c.opening) {
@@ -169,7 +164,7 @@ func (t *turn) account(entry contract.Entry, deck *deck) error {
 		turn.usage, turn.cost = turn.usage.Plus(spend.Usage), turn.cost+spend.CostUSD
 		turn.tally.Unlock()
 	}
-	t.charge(spend, &contract.Context{Used: window.Used(t.log.Path(), deck.bytes), Limit: t.windowOf(t.setup.Load().model).Context})
+	t.charge(spend, &contract.Context{Used: t.log.History().Used(deck.bytes), Limit: t.windowOf(t.setup.Load().model).Context})
 	return nil
 }
 

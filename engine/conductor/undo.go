@@ -155,9 +155,13 @@ func (s *Session) redo(context.Context, contract.None) (contract.Reversal, error
 
 func (s *Session) reverse(redo bool) (contract.Reversal, error) {
 	return exclusively(s, func(ctx context.Context, c *conversation) (contract.Reversal, error) {
+		whole, err := c.log.Read()
+		if err != nil {
+			return contract.Reversal{}, err
+		}
 		store := c.snapshots(c.setup.Load())
-		stack, undone := undoStacks(c.log.Entries())
-		lost := !redo && unrecorded(c.log.Entries())
+		stack, undone := undoStacks(whole.Entries())
+		lost := !redo && unrecorded(whole.Entries())
 		verb, prompt, apply := "undo", "undone", store.Undo
 		if redo {
 			stack, verb, prompt, apply = undone, "redo", "redone", store.Redo
@@ -190,7 +194,11 @@ func (s *Session) reverse(redo bool) (contract.Reversal, error) {
 
 func (s *Session) diff(ctx context.Context, _ contract.None) (contract.TextParams, error) {
 	c := s.root.Load()
-	standing, _ := undoStacks(c.log.Entries())
+	whole, err := c.log.Read()
+	if err != nil {
+		return contract.TextParams{}, err
+	}
+	standing, _ := undoStacks(whole.Entries())
 	var checkpoints []contract.Checkpoint
 	for _, entry := range standing {
 		checkpoints = append(checkpoints, *entry.Checkpoint)

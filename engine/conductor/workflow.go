@@ -9,6 +9,7 @@ import (
 
 	"indus/dsl"
 	"indus/engine/contract"
+	"indus/engine/transcript"
 	"indus/engine/workflow"
 )
 
@@ -24,6 +25,7 @@ type flow struct {
 	block *dsl.Workflow
 	run   contract.Entry // in the log already, if the run is being resumed
 	done  []contract.StepRecord
+	spent []contract.Spend // by the run before it was resumed
 }
 
 // run starts a workflow, or goes on with the session's last.
@@ -38,11 +40,16 @@ func (s *Session) run(ctx context.Context, params contract.RunParams) (contract.
 func (c *conversation) planFlow(params contract.RunParams) (*flow, error) {
 	f := &flow{}
 	if params.Resume {
-		last, done := workflow.Last(c.log.Path())
+		whole, err := c.log.Read()
+		if err != nil {
+			return nil, err
+		}
+		last, done := workflow.Last(whole.Path())
 		if last == nil || params.Workflow != "" && params.Workflow != last.Run.Workflow {
 			return nil, badParams(errors.New("this session has no such run to resume"))
 		}
 		f.run, f.done, params.Workflow = *last, done, last.Run.Workflow
+		f.spent = transcript.Spending(whole.Entries()[last.ID:])
 	}
 	var err error
 	program := c.setup.Load().Program
@@ -71,7 +78,7 @@ func (t *turn) runFlow(ctx context.Context, params contract.RunParams) error {
 		return err
 	}
 	if params.Resume {
-		for _, spend := range spending(t.log.Entries()[f.run.ID:]) {
+		for _, spend := range f.spent {
 			t.before.USD, t.before.Tokens = t.before.USD+spend.CostUSD, t.before.Tokens+spend.Usage.Total()
 		}
 	} else {
@@ -227,8 +234,12 @@ func (f *flow) execute(ctx context.Context, job workflow.Job, workspace contract
 
 // keepChanges hands what a step changed in the user's checkout to the session's undo, and returns it as a diff.
 func (f *flow) keepChanges(ctx context.Context, child *conversation) (string, error) {
+	whole, err := child.log.Read()
+	if err != nil {
+		return "", err
+	}
 	var checkpoints []contract.Checkpoint
-	for _, entry := range child.log.Entries() {
+	for _, entry := range whole.Entries() {
 		if entry.Checkpoint != nil && child.workspace == f.workspace {
 			checkpoints = append(checkpoints, *entry.Checkpoint)
 			if err := f.log.Append(contract.Entry{Checkpoint: entry.Checkpoint}); err != nil {

@@ -52,7 +52,7 @@ func (s *Store) rescue(id string, owner *owner, damage error) error {
 		return damage
 	}
 	head.Info.ID = id
-	intact := &Log{header: head, entries: entries}
+	intact := &Session{head, entries}
 	rescued, err := s.Fork(intact, min(contract.EntryID(len(entries)), max(head.Head, 1)))
 	if err != nil {
 		return damage

@@ -50,11 +50,11 @@ func TestADamagedSessionIsReadRightOrSetAside(t *testing.T) {
 
 		log, err := store.Open("hurt")
 		if err == nil {
-			if !reflect.DeepEqual(log.Path(), original.Path()) {
+			if !reflect.DeepEqual(whole(t, log).Path(), whole(t, original).Path()) {
 				t.Errorf("damage %d went unnoticed", i)
 			}
 			check(t, errors.Join(log.Append(user("more")), log.Append(user("and more")), log.Close()))
-			if !reflect.DeepEqual(read(t, store, "hurt").Path(), log.Path()) {
+			if !reflect.DeepEqual(read(t, store, "hurt").Path(), whole(t, log).Path()) {
 				t.Errorf("damage %d spread to later entries", i)
 			}
 			continue
@@ -107,7 +107,8 @@ func TestAnOwnerWritesItsSessionAgainIfTheFileIsLost(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := newStore(t)
-			log := live(t, store, user("one"), assistant("two"))
+			log := live(t, store, user("one"), compaction(1))
+			check(t, log.Append(assistant("two")))
 			check(t, lose(store, log.Info().ID))
 			check(t, log.Append(user("three")))
 			wantTexts(t, read(t, store, log.Info().ID).Path(), "one", "two", "three")

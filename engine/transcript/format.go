@@ -2,12 +2,11 @@ package transcript
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"sync"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -172,22 +171,6 @@ func readRecords(path string) (head header, records []record, err error) {
 // readSession reads a whole session. With ErrDamaged come the entries before the damage.
 func readSession(path string) (header, []contract.Entry, error) {
 	head, records, damage := readRecords(path)
-	entries := make([]contract.Entry, len(records))
-	failures := make([]error, len(records))
-	var group sync.WaitGroup
-	workers := min(runtime.GOMAXPROCS(0), 1+len(records)/256)
-	for worker := range workers {
-		group.Go(func() {
-			for i := worker; i < len(records); i += workers {
-				failures[i] = records[i].decodeEntry(&entries[i])
-			}
-		})
-	}
-	group.Wait()
-	for i, err := range failures {
-		if err != nil {
-			return head, entries[:i], err
-		}
-	}
-	return head, entries, damage
+	entries, err := decodeEntries(records)
+	return head, entries, cmp.Or(err, damage)
 }

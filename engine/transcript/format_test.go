@@ -62,10 +62,10 @@ func TestASessionOfFormat1StillOpensAndGoesOn(t *testing.T) {
 	log, err := store.Open("f1")
 	check(t, err)
 	defer log.Close()
-	if !reflect.DeepEqual(log.Path(), everyKind()) {
-		t.Errorf("path = %+v\nwant %+v", log.Path(), everyKind())
+	if !reflect.DeepEqual(whole(t, log).Path(), everyKind()) {
+		t.Errorf("path = %+v\nwant %+v", whole(t, log).Path(), everyKind())
 	}
-	wantTexts(t, log.Entries()[len(everyKind()):], "a branch that was left")
+	wantTexts(t, whole(t, log).Entries()[len(everyKind()):], "a branch that was left")
 	if info := log.Info(); info.Title != "The menu" || info.Project != "/p" || info.Model != "local/small" || info.CostUSD != 0.75 {
 		t.Errorf("info = %+v", info)
 	}

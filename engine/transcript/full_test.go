@@ -28,7 +28,7 @@ func TestAFullDiskIsAClearFaultAndLosesNothing(t *testing.T) {
 			t.Errorf("appending: %v", err)
 		}
 	}
-	wantTexts(t, log.Path(), "before")
+	wantTexts(t, whole(t, log).Path(), "before")
 	wantTitles(t, store, Query{}, "before")
 	if aside := store.Damaged(); len(aside) > 0 || unborn.Saved() {
 		t.Errorf("set aside: %q; saved: %v", aside, unborn.Saved())

@@ -171,5 +171,5 @@ func TestAKilledOwnerLeavesItsSessionFree(t *testing.T) {
 	log, err := store.Open(id)
 	check(t, err)
 	defer log.Close()
-	wantTexts(t, log.Path(), "theirs")
+	wantTexts(t, whole(t, log).Path(), "theirs")
 }

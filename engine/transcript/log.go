@@ -10,26 +10,46 @@ import (
 	"time"
 
 	"indus/engine/contract"
+	"indus/engine/window"
 )
 
-// ErrReadOnly is the answer to a change of a Log that is closed, or came from Read.
+// ErrReadOnly is the answer to a change of a Log that is closed.
 var ErrReadOnly = errors.New("the session is not open for writing")
 
-// Log is one session: a tree of entries, one of which is current. It is safe for concurrent use.
+// Log is a session under way: a tree of entries, one of which is current. Each
+// compaction moves the entries so far out of memory. It is safe for concurrent use.
 type Log struct {
 	// writing is held across a whole change, and mutex only while memory
 	// changes, so that a reader never waits for the disk.
 	writing sync.Mutex
-	store   *Store // nil if the session is unsaved or read-only
+	store   *Store // nil if the session is unsaved or closed
 	owner   *owner
 	checked bool // the file has been found fit to extend
 	closed  bool
 
-	mutex   sync.RWMutex
+	mutex sync.RWMutex
+	state
+}
+
+// state is what a Log has in memory. A change makes a new one, so a copy stays true to its moment.
+type state struct {
 	saved   bool
 	header  header
-	entries []contract.Entry // entry n is at n-1
-	path    []contract.Entry
+	history window.History
+	spent   []contract.Spend
+	pile    pile
+}
+
+func (l *Log) now() state {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	return l.state
+}
+
+func (l *Log) become(next state) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.state = next
 }
 
 // Append adds entries below the current one, each the parent of the next, and
@@ -43,15 +63,16 @@ func (l *Log) Append(entries ...contract.Entry) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 
-	next := l.header
-	next.Info.Updated = time.Now().UTC()
+	next := l.state
+	head := &next.header
+	head.Info.Updated = time.Now().UTC()
 	records := make([]record, len(entries))
 	stored := make([]contract.Entry, len(entries))
 	for i := range entries {
 		entry := &entries[i]
-		entry.ID, entry.Parent = contract.EntryID(next.Info.Entries+1), next.Head
+		entry.ID, entry.Parent = contract.EntryID(head.Info.Entries+1), head.Head
 		if entry.Time.IsZero() {
-			entry.Time = next.Info.Updated
+			entry.Time = head.Info.Updated
 		}
 		var err error
 		if records[i], err = encodeEntry(*entry); err != nil {
@@ -61,18 +82,19 @@ func (l *Log) Append(entries ...contract.Entry) error {
 		if err := records[i].decodeEntry(&stored[i]); err != nil {
 			return err
 		}
-		next.count(stored[i])
+		head.count(stored[i])
 	}
-	if err := l.write(next, records); err != nil {
+	if err := l.write(next.header, records); err != nil {
 		return err
 	}
 	copy(entries, stored)
 
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.header, l.saved = next, l.store != nil
-	l.entries = append(l.entries, stored...)
-	l.path = append(l.path, stored...)
+	next.saved, next.history, next.spent = l.store != nil, next.history.With(stored...), spentWith(next.spent, stored)
+	next.pile.recent = append(next.pile.recent, stored...)
+	if slices.ContainsFunc(stored, func(entry contract.Entry) bool { return entry.Compaction != nil }) {
+		next.pile = next.pile.shelve()
+	}
+	l.become(next)
 	return nil
 }
 
@@ -81,33 +103,35 @@ func (l *Log) Append(entries ...contract.Entry) error {
 func (l *Log) Branch(entry contract.EntryID) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	if entry > contract.EntryID(len(l.entries)) {
+	if entry > contract.EntryID(l.header.Info.Entries) {
 		return noSuchEntry(entry)
 	}
-	next := l.header
-	next.Head = entry
-	return l.amend(next, pathTo(l.entries, entry))
+	entries, err := l.pile.all()
+	if err != nil {
+		return err
+	}
+	next := l.state
+	next.header.Head, next.history = entry, window.History{}.With(pathTo(entries, entry)...)
+	return l.amend(next)
 }
 
 // Rename sets the title, as one line of plain text.
 func (l *Log) Rename(title string) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	next := l.header
-	next.Info.Title = oneLine(title, titleLength)
-	return l.amend(next, l.path)
+	next := l.state
+	next.header.Info.Title = oneLine(title, titleLength)
+	return l.amend(next)
 }
 
 // amend changes the session without adding to it.
-func (l *Log) amend(next header, path []contract.Entry) error {
+func (l *Log) amend(next state) error {
 	if l.saved {
-		if err := l.write(next, nil); err != nil {
+		if err := l.write(next.header, nil); err != nil {
 			return err
 		}
 	}
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.header, l.path = next, path
+	l.become(next)
 	return nil
 }
 
@@ -121,7 +145,7 @@ func (l *Log) write(next header, records []record) error {
 	}
 	var err error
 	if l.saved && !l.checked {
-		err = checkSession(l.store.file(next.Info.ID), len(l.entries))
+		err = checkSession(l.store.file(next.Info.ID), l.header.Info.Entries)
 	}
 	if l.saved && err == nil {
 		err = extendSession(l.store.file(next.Info.ID), next, records)
@@ -135,9 +159,13 @@ func (l *Log) write(next header, records []record) error {
 	return nil
 }
 
-// writeWhole makes the session's file from memory: at the first Append, and
+// writeWhole makes the session's file from the pile: at the first Append, and
 // again if the file is lost or damaged under its owner.
-func (l *Log) writeWhole(next header, added []record) (err error) {
+func (l *Log) writeWhole(next header, added []record) error {
+	entries, err := l.pile.all()
+	if err != nil {
+		return err
+	}
 	id := next.Info.ID
 	if err := os.MkdirAll(l.store.dir, 0o700); err != nil {
 		return err
@@ -153,8 +181,8 @@ func (l *Log) writeWhole(next header, added []record) (err error) {
 			return err
 		}
 	}
-	records := make([]record, len(l.entries))
-	for i, entry := range l.entries {
+	records := make([]record, len(entries))
+	for i, entry := range entries {
 		if records[i], err = encodeEntry(entry); err != nil {
 			return err
 		}
@@ -162,39 +190,33 @@ func (l *Log) writeWhole(next header, added []record) (err error) {
 	return createSession(l.store.file(id), next, append(records, added...))
 }
 
-// Close gives up ownership. The Log can still be read.
+// Close gives up ownership, and the entries that are out of memory.
 func (l *Log) Close() error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	l.owner.release()
 	l.store, l.owner, l.closed = nil, nil, true
-	return nil
+	return l.pile.shelf.Close()
 }
 
 // Info describes the session. Its Title is empty until Rename.
-func (l *Log) Info() contract.SessionInfo {
-	l.mutex.RLock()
-	defer l.mutex.RUnlock()
-	return l.header.Info
-}
+func (l *Log) Info() contract.SessionInfo { return l.now().header.Info }
 
 // Saved reports whether the session is on disk.
-func (l *Log) Saved() bool {
-	l.mutex.RLock()
-	defer l.mutex.RUnlock()
-	return l.saved
-}
+func (l *Log) Saved() bool { return l.now().saved }
 
-// Path returns the entries from the root to the current one. The caller must not change them.
-func (l *Log) Path() []contract.Entry {
-	l.mutex.RLock()
-	defer l.mutex.RUnlock()
-	return slices.Clip(l.path)
-}
+// History returns what the next request is made from. The caller must not extend it.
+func (l *Log) History() window.History { return l.now().history }
 
-// Entries returns every entry, in the order of writing. The caller must not change them.
-func (l *Log) Entries() []contract.Entry {
-	l.mutex.RLock()
-	defer l.mutex.RUnlock()
-	return slices.Clip(l.entries)
+// Spent returns the Spending of every branch.
+func (l *Log) Spent() []contract.Spend { return slices.Clone(l.now().spent) }
+
+// Read returns the whole session. Its cost grows with the session, so it is not for every step.
+func (l *Log) Read() (*Session, error) {
+	now := l.now()
+	entries, err := now.pile.all()
+	if err != nil {
+		return nil, err
+	}
+	return &Session{now.header, entries}, nil
 }

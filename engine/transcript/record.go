@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"runtime"
 	"slices"
+	"sync"
 
 	quickjson "github.com/segmentio/encoding/json"
 
@@ -56,6 +58,28 @@ func (r record) decodeEntry(entry *contract.Entry) error {
 		entry.Message.Parts = slices.Clone(entry.Message.Parts)
 	}
 	return err
+}
+
+// decodeEntries uses every core. With an error come the entries before it.
+func decodeEntries(records []record) ([]contract.Entry, error) {
+	entries := make([]contract.Entry, len(records))
+	failures := make([]error, len(records))
+	var group sync.WaitGroup
+	workers := min(runtime.GOMAXPROCS(0), 1+len(records)/256)
+	for worker := range workers {
+		group.Go(func() {
+			for i := worker; i < len(records); i += workers {
+				failures[i] = records[i].decodeEntry(&entries[i])
+			}
+		})
+	}
+	group.Wait()
+	for i, err := range failures {
+		if err != nil {
+			return entries[:i], err
+		}
+	}
+	return entries, nil
 }
 
 func (r record) checksum() uint32 {

@@ -7,6 +7,7 @@
 package transcript
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,8 @@ import (
 	"time"
 
 	"indus/engine/contract"
+	"indus/engine/shelf"
+	"indus/engine/window"
 )
 
 // The endings of a session's files.
@@ -28,13 +31,14 @@ const (
 
 // Store is the folder of saved sessions. Any number of processes may share one.
 type Store struct {
-	dir   string
-	spill string // has a folder of long tool output for each session
+	dir     string
+	shelves string
+	spill   string // has a folder of long tool output for each session
 }
 
 // NewStore returns the store under dirs.Data. It touches no file.
 func NewStore(dirs contract.Dirs) *Store {
-	return &Store{dir: filepath.Join(dirs.Data, "sessions"), spill: filepath.Join(dirs.Data, "spill")}
+	return &Store{dir: filepath.Join(dirs.Data, "sessions"), shelves: dirs.Data, spill: filepath.Join(dirs.Data, "spill")}
 }
 
 func (s *Store) file(id string) string     { return filepath.Join(s.dir, id+sessionSuffix) }
@@ -43,19 +47,29 @@ func (s *Store) lockFile(id string) string { return filepath.Join(s.dir, id+lock
 // Create begins a session and gives it an ID. Nothing is on disk until the first Append.
 func (s *Store) Create(info contract.SessionInfo) *Log {
 	info.ID = ""
-	log := Unsaved(info)
+	log := s.Unsaved(info)
 	log.store = s
 	return log
 }
 
-// Unsaved begins a session that is kept in memory only. It gets an ID unless it has one.
-func Unsaved(info contract.SessionInfo) *Log {
+// Unsaved begins a session that ends with its Log. It gets an ID unless it has one.
+func (s *Store) Unsaved(info contract.SessionInfo) *Log {
 	if info.ID == "" {
 		info.ID = fmt.Sprintf("%012x", rand.Uint64()>>16)
 	}
 	info.Created = time.Now().UTC()
 	info.Updated, info.Entries, info.CostUSD = info.Created, 0, 0
-	return &Log{header: header{Format: format, Info: info}}
+	return s.logOf(&Session{header: header{Format: format, Info: info}})
+}
+
+// logOf returns an unsaved Log that goes on from a session.
+func (s *Store) logOf(session *Session) *Log {
+	return &Log{state: state{
+		header:  session.header,
+		history: window.History{}.With(session.Path()...),
+		spent:   Spending(session.entries),
+		pile:    pile{shelf: shelf.New(s.shelves), recent: session.entries},
+	}}
 }
 
 // Open resumes a session, by its ID or a unique start of it, and owns it until
@@ -70,7 +84,7 @@ func (s *Store) Open(id string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	log, err := s.load(id)
+	session, err := s.load(id)
 	if errors.Is(err, ErrDamaged) {
 		return nil, s.rescue(id, owner, err)
 	}
@@ -82,54 +96,51 @@ func (s *Store) Open(id string) (*Log, error) {
 		owner.release()
 		return nil, err
 	}
-	log.store, log.owner, log.closed = s, owner, false
+	log := s.logOf(session)
+	log.store, log.owner, log.saved = s, owner, true
 	return log, nil
 }
 
-// Read returns a read-only copy of a session, whether or not it has an owner.
-func (s *Store) Read(id string) (*Log, error) {
+// Read returns a session, whether or not it has an owner.
+func (s *Store) Read(id string) (*Session, error) {
 	id, err := s.resolve(id)
 	if err != nil {
 		return nil, err
 	}
-	log, err := s.load(id)
+	session, err := s.load(id)
 	if errors.Is(err, ErrDamaged) {
 		if owner, busy := s.own(id); busy == nil {
 			return nil, s.rescue(id, owner, err)
 		}
 	}
-	return log, err
+	return session, err
 }
 
-// ReadUnsaved is Read for a copy that can go on, in memory only.
-func (s *Store) ReadUnsaved(id string) (*Log, error) {
-	log, err := s.Read(id)
-	if err == nil {
-		log.saved, log.closed = false, false
+// OpenUnsaved goes on from a session, whether or not it has an owner, and saves nothing more.
+func (s *Store) OpenUnsaved(id string) (*Log, error) {
+	session, err := s.Read(id)
+	if err != nil {
+		return nil, err
 	}
-	return log, err
+	return s.logOf(session), nil
 }
 
-func (s *Store) load(id string) (*Log, error) {
+func (s *Store) load(id string) (*Session, error) {
 	header, entries, err := readSession(s.file(id))
 	if err != nil {
 		return nil, fmt.Errorf("session %s: %w", id, err)
 	}
 	header.Info.ID = id // the file's name decides, so that a copy is a session of its own
-	return &Log{header: header, entries: entries, path: pathTo(entries, header.Head), saved: true, closed: true}, nil
+	return &Session{header, entries}, nil
 }
 
 // Fork begins a session with a copy of the entries that lead to at, or to the
 // current entry if at is zero. The caller owns it.
-func (s *Store) Fork(from *Log, at contract.EntryID) (*Log, error) {
-	path := from.Path()
-	if at != 0 {
-		entries := from.Entries()
-		if at > contract.EntryID(len(entries)) {
-			return nil, noSuchEntry(at)
-		}
-		path = pathTo(entries, at)
+func (s *Store) Fork(from *Session, at contract.EntryID) (*Log, error) {
+	if at > contract.EntryID(len(from.entries)) {
+		return nil, noSuchEntry(at)
 	}
+	path := pathTo(from.entries, cmp.Or(at, from.header.Head))
 	info := from.Info()
 	info.Origin = info.ID
 	fork := s.Create(info)

@@ -48,11 +48,18 @@ func saved(t testing.TB, store *Store, entries ...contract.Entry) string {
 	return log.Info().ID
 }
 
-func read(t testing.TB, store *Store, id string) *Log {
+func read(t testing.TB, store *Store, id string) *Session {
 	t.Helper()
-	log, err := store.Read(id)
+	session, err := store.Read(id)
 	check(t, err)
-	return log
+	return session
+}
+
+func whole(t testing.TB, log *Log) *Session {
+	t.Helper()
+	session, err := log.Read()
+	check(t, err)
+	return session
 }
 
 func wantTexts(t *testing.T, entries []contract.Entry, want ...string) {
@@ -91,8 +98,8 @@ func TestAResumeReadsExactlyWhatMemoryHeld(t *testing.T) {
 		contract.Entry{Message: &contract.Message{Role: contract.RoleAssistant, Parts: []contract.Part{{Type: contract.PartCall, Call: call}}}},
 		user("Latin-1 \xe9, CRLF\r\n, NUL \x00"))...)
 	again := read(t, store, log.Info().ID)
-	if !reflect.DeepEqual(again.Path(), log.Path()) || again.Info() != log.Info() {
-		t.Errorf("read back %+v\nwant %+v", again.Path(), log.Path())
+	if !reflect.DeepEqual(again.Path(), whole(t, log).Path()) || again.Info() != log.Info() {
+		t.Errorf("read back %+v\nwant %+v", again.Path(), whole(t, log).Path())
 	}
 	if args := string(again.Path()[len(everyKind())].Message.Parts[0].Call.Args); args != `{"command":"a < b && c"}` {
 		t.Errorf("arguments = %s", args)
@@ -110,7 +117,7 @@ func TestAnEmptiedListStaysEmptied(t *testing.T) {
 func TestABranchKeepsBothLinesAndOutlastsAResume(t *testing.T) {
 	store := newStore(t)
 	log := live(t, store, user("ask"), contract.Entry{Choices: &contract.Choices{}}, assistant("first\ntry"))
-	before := log.Path()
+	before := whole(t, log).Path()
 	check(t, log.Branch(2))
 	wantTexts(t, read(t, store, log.Info().ID).Path(), "ask")
 	check(t, log.Append(assistant("second try")))
@@ -129,7 +136,7 @@ func TestABranchKeepsBothLinesAndOutlastsAResume(t *testing.T) {
 		t.Errorf("branching to an entry that is not there: %v", err)
 	}
 	check(t, log.Branch(0))
-	wantTexts(t, log.Path())
+	wantTexts(t, whole(t, log).Path())
 }
 
 func TestAForkRenumbersWhatItsEntriesReferTo(t *testing.T) {
@@ -139,7 +146,7 @@ func TestAForkRenumbersWhatItsEntriesReferTo(t *testing.T) {
 	check(t, log.Append(user("kept"), contract.Entry{Checkpoint: &contract.Checkpoint{}},
 		contract.Entry{Reversal: &contract.Reversal{Checkpoint: 4}},
 		contract.Entry{Compaction: &contract.Compaction{Through: 3, Pruned: 5}}, user("later")))
-	fork, err := store.Fork(log, 6)
+	fork, err := store.Fork(whole(t, log), 6)
 	check(t, err)
 	defer fork.Close()
 
@@ -148,8 +155,8 @@ func TestAForkRenumbersWhatItsEntriesReferTo(t *testing.T) {
 	if path[2].Reversal.Checkpoint != 2 || *path[3].Compaction != (contract.Compaction{Through: 1, Pruned: 3}) {
 		t.Errorf("reversal = %+v, compaction = %+v", path[2].Reversal, path[3].Compaction)
 	}
-	if fork.Info().Origin != log.Info().ID || log.Path()[2].Reversal.Checkpoint != 4 {
-		t.Errorf("origin = %q; the original is now %+v", fork.Info().Origin, log.Path()[2].Reversal)
+	if fork.Info().Origin != log.Info().ID || whole(t, log).Path()[2].Reversal.Checkpoint != 4 {
+		t.Errorf("origin = %q; the original is now %+v", fork.Info().Origin, whole(t, log).Path()[2].Reversal)
 	}
 }
 
@@ -166,14 +173,10 @@ func TestASecondOwnerIsToldWhoHasItAndMayReadOrFork(t *testing.T) {
 	if err := store.Delete(id); !errors.As(err, &owned) {
 		t.Errorf("deleting: %v", err)
 	}
-	copied := read(t, store, id)
-	if err := copied.Append(user("no")); !errors.Is(err, ErrReadOnly) {
-		t.Errorf("appending to a copy: %v", err)
-	}
-	fork, err := store.Fork(copied, 0)
+	fork, err := store.Fork(read(t, store, id), 0)
 	check(t, err)
 	check(t, errors.Join(fork.Append(user("also mine")), fork.Close(), first.Close()))
-	wantTexts(t, fork.Path(), "mine", "also mine")
+	wantTexts(t, whole(t, fork).Path(), "mine", "also mine")
 
 	second, err := store.Open(id)
 	check(t, err)
@@ -181,7 +184,7 @@ func TestASecondOwnerIsToldWhoHasItAndMayReadOrFork(t *testing.T) {
 	if err := first.Append(user("late")); !errors.Is(err, ErrReadOnly) {
 		t.Errorf("appending after Close: %v", err)
 	}
-	wantTexts(t, second.Path(), "mine")
+	wantTexts(t, whole(t, second).Path(), "mine")
 }
 
 func TestAnIDMayBeCutShortButNotLeadElsewhere(t *testing.T) {
@@ -238,7 +241,7 @@ func TestAppendsAndReadsMayOverlap(t *testing.T) {
 }
 
 func TestATitleIsOneLineOfPlainText(t *testing.T) {
-	log := Unsaved(contract.SessionInfo{})
+	log := newStore(t).Unsaved(contract.SessionInfo{})
 	check(t, log.Rename(" fix\r\n\x1b\athe  build "))
 	if title := log.Info().Title; title != "fix the build" {
 		t.Errorf("title = %q", title)
@@ -251,8 +254,8 @@ func TestATitleIsOneLineOfPlainText(t *testing.T) {
 
 func TestAMessageInMemoryKeepsNoSpareRoom(t *testing.T) {
 	store := newStore(t)
-	for _, log := range []*Log{live(t, store, user("new")), read(t, store, saved(t, store, user("resumed")))} {
-		if parts := log.Path()[0].Message.Parts; cap(parts) != 1 {
+	for _, session := range []*Session{whole(t, live(t, store, user("new"))), read(t, store, saved(t, store, user("resumed")))} {
+		if parts := session.Path()[0].Message.Parts; cap(parts) != 1 {
 			t.Errorf("%q has room for %d parts", parts[0].Text, cap(parts))
 		}
 	}

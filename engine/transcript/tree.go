@@ -15,17 +15,30 @@ const (
 	previewLength = 100
 )
 
-// Tree returns every message of the session, in the order of writing.
-func (l *Log) Tree() []contract.TreeNode {
-	l.mutex.RLock()
-	defer l.mutex.RUnlock()
-	current := make([]bool, len(l.entries)+1)
-	for _, entry := range l.path {
+// Session is all of a session as it stood when it was read. Its entries must not be changed.
+type Session struct {
+	header  header
+	entries []contract.Entry // entry n is at n-1
+}
+
+// Info describes the session.
+func (s *Session) Info() contract.SessionInfo { return s.header.Info }
+
+// Entries returns every entry, in the order of writing.
+func (s *Session) Entries() []contract.Entry { return s.entries }
+
+// Path returns the entries from the root to the current one.
+func (s *Session) Path() []contract.Entry { return pathTo(s.entries, s.header.Head) }
+
+// Tree returns every message, in the order of writing.
+func (s *Session) Tree() []contract.TreeNode {
+	current := make([]bool, len(s.entries)+1)
+	for _, entry := range s.Path() {
 		current[entry.ID] = true
 	}
 	nodes := []contract.TreeNode{}
-	nearest := make([]contract.EntryID, len(l.entries)+1) // the message at or above each entry
-	for _, entry := range l.entries {
+	nearest := make([]contract.EntryID, len(s.entries)+1) // the message at or above each entry
+	for _, entry := range s.entries {
 		if entry.Message == nil {
 			nearest[entry.ID] = nearest[entry.Parent]
 			continue

@@ -14,7 +14,7 @@ var ErrNoRoom = errors.New("the conversation cannot be shortened")
 
 // Options are what Fit works from.
 type Options struct {
-	Path       []contract.Entry
+	History    History
 	FixedBytes int // of the briefing and the tools
 	Model      contract.ModelInfo
 	Settings   dsl.Compaction
@@ -42,7 +42,7 @@ const (
 
 // Fit returns the compaction to append before the next request, or nil if none is needed.
 func Fit(ctx context.Context, options Options) (*contract.Compaction, error) {
-	used, window := Used(options.Path, options.FixedBytes), options.Model.Context
+	used, window := options.History.Used(options.FixedBytes), options.Model.Context
 	if !options.Force && (!options.Settings.Auto || window <= 0 || float64(used) < options.Settings.Threshold*float64(window)) {
 		return nil, nil
 	}
@@ -82,15 +82,14 @@ type plan struct {
 	used    int
 	scale   float64 // tokens for each byte, as the provider has counted them
 	room    int     // bytes for the conversation
-	earlier contract.Compaction
 	view    view
 	old     []step
 	through contract.EntryID // the last entry of the old steps
 }
 
 func newPlan(options Options, used int) *plan {
-	p := &plan{Options: options, used: used, earlier: compactionOf(options.Path)}
-	p.view = viewOf(p.Path, p.earlier, p.prompt)
+	p := &plan{Options: options, used: used}
+	p.view = p.History.view(p.History.compaction, p.prompt)
 	size := p.view.size()
 	p.scale = float64(max(used, 1)) / float64(max(p.FixedBytes+size, 1))
 
@@ -124,7 +123,7 @@ func newPlan(options Options, used int) *plan {
 	if cut < len(steps) {
 		p.through = steps[cut].after
 	} else if cut > 0 {
-		p.through = p.Path[len(p.Path)-1].ID
+		p.through = p.History.entries[len(p.History.entries)-1].ID
 	}
 	return p
 }
@@ -135,7 +134,7 @@ func (p *plan) mustSee(last step) bool {
 	if last.message.Role == contract.RoleUser {
 		return true
 	}
-	return len(last.results) > 0 && !p.Force && last.size() <= p.share(100-summaryShare)-len(p.handoverOf(p.Path, ""))
+	return len(last.results) > 0 && !p.Force && last.size() <= p.share(100-summaryShare)-len(p.handoverOf(p.History.entries, ""))
 }
 
 func (p *plan) share(hundredths int) int { return p.room * hundredths / 100 }
@@ -170,7 +169,7 @@ func (p *plan) tokens(bytes int) int { return int(float64(bytes) * p.scale) }
 
 // sizeWith returns the bytes of the conversation after one more compaction.
 func (p *plan) sizeWith(compaction contract.Compaction) int {
-	return viewOf(p.Path, combined(p.earlier, compaction), p.prompt).size()
+	return p.History.view(combined(p.History.compaction, compaction), p.prompt).size()
 }
 
 func (p *plan) measured(compaction contract.Compaction) *contract.Compaction {

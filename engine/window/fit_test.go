@@ -40,7 +40,7 @@ func newFitter() *fitter {
 }
 
 func (f *fitter) try(t *testing.T, h *history) (*contract.Compaction, error) {
-	f.Path = h.path
+	f.History = h.kept()
 	return Fit(t.Context(), f.Options)
 }
 
@@ -57,7 +57,7 @@ func (f *fitter) fit(t *testing.T, h *history) *contract.Compaction {
 			t.Errorf("the compaction went from %d tokens to %d", compaction.Before, compaction.After)
 		}
 	}
-	messages, size := Messages(h.path, bracket), f.FixedBytes
+	messages, size := h.kept().Messages(bracket), f.FixedBytes
 	for i, message := range messages {
 		size += messageSize(message.Parts)
 		for n, call := range message.Calls() {
@@ -78,7 +78,7 @@ func (f *fitter) fit(t *testing.T, h *history) *contract.Compaction {
 // bracket stands in for the text of a prompt block.
 func bracket(name string) string { return "(" + name + ")" }
 
-func request(h *history) string { return strings.Join(outline(Messages(h.path, bracket)), "\n") }
+func request(h *history) string { return strings.Join(outline(h.kept().Messages(bracket)), "\n") }
 
 func wantInRequest(t *testing.T, h *history, pieces ...string) {
 	t.Helper()
@@ -191,7 +191,7 @@ func TestAFailedOrUselessSummaryGivesWayToAListOfTheSteps(t *testing.T) {
 func TestAnAbortOrAHookStopsIt(t *testing.T) {
 	f, h := newFitter(), new(history).user("go").chatter(50)
 	ctx, cancel := context.WithCancel(t.Context())
-	f.Path, f.Summarise = h.path, func(context.Context, string, string) (string, error) { cancel(); return "", ctx.Err() }
+	f.History, f.Summarise = h.kept(), func(context.Context, string, string) (string, error) { cancel(); return "", ctx.Err() }
 	if compaction, err := Fit(ctx, f.Options); compaction != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("after an abort: %+v, %v", compaction, err)
 	}
@@ -331,7 +331,7 @@ func TestASummaryThatTheProviderCountsAsTooLongIsItselfShortened(t *testing.T) {
 		t.Fatal("there is no first summary")
 	}
 	// Only the summary is left to give way, and the provider finds that it fills the window.
-	h.add(contract.Entry{Compaction: &contract.Compaction{Through: h.path[len(h.path)-1].ID, Summary: compactionOf(h.path).Summary}})
+	h.add(contract.Entry{Compaction: &contract.Compaction{Through: h.path[len(h.path)-1].ID, Summary: h.kept().compaction.Summary}})
 	h.user("well?").says("Yes.").counted(contract.Usage{Input: contextTokens}).user("and then?")
 	if compaction := f.fit(t, h); compaction == nil || compaction.After >= contextTokens {
 		t.Fatalf("compaction = %+v", compaction)

@@ -2,7 +2,6 @@ package window
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,25 +20,13 @@ const shortMessage = 500
 
 // handover returns the text that takes the place of the old steps.
 func (p *plan) handover(summary string) string {
-	end := slices.IndexFunc(p.Path, func(entry contract.Entry) bool { return entry.ID > p.through })
-	if end < 0 {
-		end = len(p.Path)
-	}
-	return p.handoverOf(p.Path[:end], summary)
+	return p.handoverOf(upTo(p.History.entries, p.through), summary)
 }
 
 // handoverOf takes the user's words, pins and todos from the log each time, so
 // that they never pass through a model, however many compactions there are.
 func (p *plan) handoverOf(old []contract.Entry, summary string) string {
-	var words []string
-	for i := range old {
-		if message := old[i].Message; message != nil && message.Role == contract.RoleUser {
-			if typed := message.Typed(); strings.TrimSpace(typed) != "" {
-				words = append(words, typed)
-			}
-		}
-	}
-	state := Recall(p.Path)
+	words, state := p.History.typedIn(old), p.History.state
 	var todos []string
 	for _, todo := range state.Todos {
 		todos = append(todos, fmt.Sprintf("[%s] %s", todo.Status, todo.Text))

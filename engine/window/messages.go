@@ -14,12 +14,12 @@ import (
 // shortOutput is the most bytes of a result that pruning leaves in place.
 const shortOutput = 256
 
-// Messages returns the conversation that a request holds, for the entries from
-// a root to the current one. Compactions are applied, no message is empty, and
-// a reply's calls are followed by one message with their results, in call order.
-// The messages share memory with the path. prompt returns the text of a prompt block.
-func Messages(path []contract.Entry, prompt func(name string) string) []contract.Message {
-	view := viewOf(path, compactionOf(path), prompt)
+// Messages returns the conversation that a request holds. Compactions are applied,
+// no message is empty, and a reply's calls are followed by one message with their
+// results, in call order. The messages share memory with the history. prompt
+// returns the text of a prompt block.
+func (h History) Messages(prompt func(name string) string) []contract.Message {
+	view := h.view(h.compaction, prompt)
 	messages := make([]contract.Message, 0, 1+2*len(view.steps))
 	if view.summary != "" {
 		messages = append(messages, added(view.summary))
@@ -46,32 +46,14 @@ type step struct {
 	results []contract.Part
 }
 
-// compactionOf folds the compactions of a path into one.
-func compactionOf(path []contract.Entry) contract.Compaction {
-	var all contract.Compaction
-	for i := range path {
-		if next := path[i].Compaction; next != nil {
-			all = combined(all, *next)
-		}
-	}
-	return all
-}
-
-func combined(earlier, later contract.Compaction) contract.Compaction {
-	later.Pruned = max(earlier.Pruned, later.Pruned)
-	if later.Through == 0 {
-		later.Through, later.Summary = earlier.Through, earlier.Summary
-	}
-	return later
-}
-
-func viewOf(path []contract.Entry, compaction contract.Compaction, prompt func(name string) string) view {
+// view applies a compaction that goes at least as far as the history's own.
+func (h History) view(compaction contract.Compaction, prompt func(name string) string) view {
 	pruned := sync.OnceValue(func() string { return prompt("pruned") })
-	steps := make([]step, 0, len(path)/2+1)
+	steps := make([]step, 0, len(h.entries)/2+1)
 	waiting := map[string]*contract.Part{} // the place of each result to come
-	var pins []string
-	for i := range path {
-		entry := &path[i]
+	pins := h.pins
+	for i := range h.entries {
+		entry := &h.entries[i]
 		message := entry.Message
 		if entry.Pins != nil {
 			message, pins = newPins(pins, *entry.Pins, steps), *entry.Pins
@@ -124,11 +106,20 @@ func settle(waiting map[string]*contract.Part, parts []contract.Part, pruned fun
 			continue
 		}
 		delete(waiting, result.CallID)
-		if pruned != nil && (len(result.Output) > shortOutput || len(result.Images) > 0) {
-			result = &contract.Result{CallID: result.CallID, Tool: result.Tool, OK: result.OK, Output: pruned()}
+		if pruned != nil && isPrunable(parts[i]) {
+			result = withOutput(result, pruned())
 		}
 		place.Call, place.Result = nil, result
 	}
+}
+
+func isPrunable(part contract.Part) bool {
+	return part.Result != nil && (len(part.Result.Output) > shortOutput || len(part.Result.Images) > 0)
+}
+
+// withOutput returns a result that keeps only whose it is and whether it went well.
+func withOutput(result *contract.Result, output string) *contract.Result {
+	return &contract.Result{CallID: result.CallID, Tool: result.Tool, OK: result.OK, Output: output}
 }
 
 // newPins tells the model of the pins that it has not just read as the user's last message.

@@ -12,12 +12,25 @@ import (
 )
 
 // history builds a path.
-type history struct{ path []contract.Entry }
+type history struct {
+	path  []contract.Entry
+	grown History
+	seen  int // of the path, by grown
+}
 
 func (h *history) add(entry contract.Entry) *history {
 	entry.ID, entry.Parent = contract.EntryID(len(h.path)+1), contract.EntryID(len(h.path))
 	h.path = append(h.path, entry)
 	return h
+}
+
+// kept returns the path's History, grown an entry at a time as a log grows it.
+func (h *history) kept() History {
+	for _, entry := range h.path[h.seen:] {
+		h.grown = h.grown.With(entry)
+	}
+	h.seen = len(h.path)
+	return h.grown
 }
 
 func (h *history) message(role contract.Role, parts ...contract.Part) *history {
@@ -129,7 +142,7 @@ func TestMessages(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			before, _ := json.Marshal(c.history.path)
-			if got := outline(Messages(c.history.path, bracket)); !slices.Equal(got, c.want) {
+			if got := outline(c.history.kept().Messages(bracket)); !slices.Equal(got, c.want) {
 				t.Errorf("got  %q\nwant %q", got, c.want)
 			}
 			if after, _ := json.Marshal(c.history.path); string(after) != string(before) {
@@ -142,10 +155,10 @@ func TestMessages(t *testing.T) {
 func TestRecallTakesTheLatestOfEachAndSumsTheSpend(t *testing.T) {
 	h := new(history)
 	for _, name := range []string{"old", "new"} {
-		h.add(contract.Entry{Choices: &contract.Choices{Agent: name}}).add(contract.Entry{Pins: &[]string{name}}).
+		h.add(contract.Entry{Choices: &contract.Choices{Agent: name}, Opening: &contract.Opening{Branch: name}}).add(contract.Entry{Pins: &[]string{name}}).
 			add(contract.Entry{Todos: &[]contract.Todo{{Text: name}}}).add(contract.Entry{Spend: &contract.Spend{Usage: contract.Usage{Input: 2}, CostUSD: 0.5}})
 	}
-	want := State{contract.Choices{Agent: "new"}, []contract.Todo{{Text: "new"}}, []string{"new"}, contract.Usage{Input: 4}, 1}
+	want := State{contract.Choices{Agent: "new"}, &contract.Opening{Branch: "new"}, []contract.Todo{{Text: "new"}}, []string{"new"}, contract.Usage{Input: 4}, 1}
 	if got := Recall(h.path); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
@@ -163,22 +176,22 @@ func TestUsed(t *testing.T) {
 		"the spend of a subagent is not a count":  {new(history).user(text).add(contract.Entry{}).counted(contract.Usage{Input: 9000}), 1100},
 		"a compaction overrules the count before": {new(history).says(text).counted(contract.Usage{Input: 9000}).add(contract.Entry{Compaction: &contract.Compaction{After: 2000}}).user(text), 2100},
 	} {
-		if got := Used(c.history.path, 4000); got != c.want {
+		if got := c.history.kept().Used(4000); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
 	}
 }
 
 func BenchmarkAtEntry2000(b *testing.B) {
-	path := new(history).user("go").steps(1000, 2000).path
+	kept := new(history).user("go").steps(1000, 2000).kept()
 	b.Run("Messages", func(b *testing.B) {
 		for b.Loop() {
-			Messages(path, bracket)
+			kept.Messages(bracket)
 		}
 	})
 	b.Run("Used", func(b *testing.B) {
 		for b.Loop() {
-			Used(path, 8000)
+			kept.Used(8000)
 		}
 	})
 }

@@ -14,20 +14,19 @@ func Tokens(bytes int) int { return (bytes + bytesPerToken - 1) / bytesPerToken 
 
 // Used returns the tokens of the next request, whose briefing and tools take
 // fixedBytes: the last count that a provider gave, plus an estimate of what came since.
-func Used(path []contract.Entry, fixedBytes int) int {
-	compaction := compactionOf(path)
-	all, since := fixedBytes+len(compaction.Summary), 0 // bytes of the whole request, and of what follows the count
+func (h History) Used(fixedBytes int) int {
+	all, since := fixedBytes+len(h.compaction.Summary), 0 // bytes of the whole request, and of what follows the count
 	counted, pinned := 0, 0
-	for i := range path {
-		entry := &path[i]
+	for i := range h.entries {
+		entry := &h.entries[i]
 		size := 0
-		if entry.Message != nil && entry.ID > compaction.Through {
+		if entry.Message != nil {
 			size = messageSize(entry.Message.Parts)
-			if entry.Message.Role == contract.RoleTool && entry.ID <= compaction.Pruned {
+			if entry.Message.Role == contract.RoleTool && entry.ID <= h.compaction.Pruned {
 				size = min(size, shortOutput)
 			}
 		}
-		if entry.Pins != nil && entry.ID > compaction.Through {
+		if entry.Pins != nil {
 			now := len(tagEach("pinned", *entry.Pins))
 			size, pinned = max(now-pinned, 0), now
 		}

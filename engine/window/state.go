@@ -1,10 +1,16 @@
 package window
 
-import "indus/engine/contract"
+import (
+	"cmp"
+	"slices"
+
+	"indus/engine/contract"
+)
 
 // State is what the entries of a path add up to, besides their messages.
 type State struct {
 	Choices contract.Choices
+	Opening *contract.Opening
 	Todos   []contract.Todo
 	Pins    []string
 	Usage   contract.Usage
@@ -15,21 +21,30 @@ type State struct {
 func Recall(path []contract.Entry) State {
 	var state State
 	for i := range path {
-		entry := &path[i]
-		if entry.Choices != nil {
-			state.Choices = *entry.Choices
-		}
-		// The lists are copied, so that a caller's change cannot reach the log.
-		if entry.Todos != nil {
-			state.Todos = append(state.Todos[:0], *entry.Todos...)
-		}
-		if entry.Pins != nil {
-			state.Pins = append(state.Pins[:0], *entry.Pins...)
-		}
-		if entry.Spend != nil {
-			state.Usage = state.Usage.Plus(entry.Spend.Usage)
-			state.CostUSD += entry.Spend.CostUSD
-		}
+		state.add(&path[i])
 	}
-	return state
+	return state.clone()
+}
+
+func (s *State) add(entry *contract.Entry) {
+	s.Opening = cmp.Or(entry.Opening, s.Opening)
+	if entry.Choices != nil {
+		s.Choices = *entry.Choices
+	}
+	if entry.Todos != nil {
+		s.Todos = *entry.Todos
+	}
+	if entry.Pins != nil {
+		s.Pins = *entry.Pins
+	}
+	if entry.Spend != nil {
+		s.Usage = s.Usage.Plus(entry.Spend.Usage)
+		s.CostUSD += entry.Spend.CostUSD
+	}
+}
+
+// clone copies the lists, so that a caller's change cannot reach the log.
+func (s State) clone() State {
+	s.Todos, s.Pins = slices.Clone(s.Todos), slices.Clone(s.Pins)
+	return s
 }

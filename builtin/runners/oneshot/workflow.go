@@ -63,11 +63,11 @@ func newestRun(engine *engine.Engine, name string) (string, error) {
 		return "", err
 	}
 	for _, session := range sessions {
-		log, err := engine.Sessions().Read(session.ID)
+		stored, err := engine.Sessions().Read(session.ID)
 		if err != nil {
 			return "", err
 		}
-		if run, _ := workflow.Last(log.Path()); run != nil && (name == "" || name == run.Run.Workflow) {
+		if run, _ := workflow.Last(stored.Path()); run != nil && (name == "" || name == run.Run.Workflow) {
 			return session.ID, nil
 		}
 	}

@@ -34,7 +34,7 @@ func runExport(ctx context.Context, call *boot.Call) error {
 	if err != nil {
 		return err
 	}
-	log, err := chosen(call)
+	session, err := chosen(call)
 	if err != nil {
 		return asUsage(err)
 	}
@@ -50,7 +50,7 @@ func runExport(ctx context.Context, call *boot.Call) error {
 	defer bound.Close()
 
 	var content bytes.Buffer
-	if err := export.Write(&content, format, log.Info(), log.Path(), program.Themes.Get(program.Settings.Theme), bound.Redact); err != nil {
+	if err := export.Write(&content, format, session.Info(), session.Path(), program.Themes.Get(program.Settings.Theme), bound.Redact); err != nil {
 		return err
 	}
 	if output == "" || output == "-" {
@@ -64,7 +64,7 @@ func runExport(ctx context.Context, call *boot.Call) error {
 }
 
 // chosen reads the session that is named, else the newest of this folder, else of this project.
-func chosen(call *boot.Call) (*transcript.Log, error) {
+func chosen(call *boot.Call) (*transcript.Session, error) {
 	store := transcript.NewStore(call.Dirs)
 	switch {
 	case len(call.Args) > 1:

@@ -11,15 +11,15 @@ import (
 )
 
 func (v verb) tree(id string) error {
-	log, err := v.store.Read(id)
+	session, err := v.store.Read(id)
 	if err != nil {
 		return err
 	}
 	if v.Flags.Bool("json") {
-		return json.NewEncoder(v.Stdout).Encode(log.Tree())
+		return json.NewEncoder(v.Stdout).Encode(session.Tree())
 	}
 	out := bufio.NewWriter(v.Stdout)
-	drawTree(out, log.Tree())
+	drawTree(out, session.Tree())
 	return out.Flush()
 }
 
