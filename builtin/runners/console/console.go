@@ -55,6 +55,7 @@ func Run(ctx context.Context, call *boot.Call) error {
 		Version: boot.Version(),
 		Cwd:     call.Workspace.Cwd,
 		Home:    call.Dirs.Home,
+		Shelves: call.Dirs.Data,
 		Input:   call.Invocation.Input,
 		Resume:  call.Invocation.Pick,
 	})

@@ -65,7 +65,7 @@ func model(t testing.TB, messages int) *ui.Model {
 	if diagnostics.HasErrors() {
 		t.Fatal(dsl.Render(diagnostics))
 	}
-	m := ui.New(ui.Options{Host: bundled{program: program}})
+	m := ui.New(ui.Options{Host: bundled{program: program}, Shelves: dir})
 	for i := range messages / 2 {
 		m.Update(ui.Events{
 			{Type: contract.EventInput, Input: fmt.Sprint("question ", i)},

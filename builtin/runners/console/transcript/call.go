@@ -97,10 +97,7 @@ func (c *call) summary(l look, files []*diff.File) (row cells.Row, whole bool) {
 	case c.ok:
 		mark = cells.Success.Decor("✓ ")
 	}
-	subject, calls := c.subject, 0
-	for _, helper := range c.helpers {
-		calls += helper.calls
-	}
+	subject, calls := c.subject, c.helperCalls()
 	var note cells.Row
 	switch lines := lineCount(c.output); {
 	case len(files) > 0:
@@ -121,6 +118,13 @@ func (c *call) summary(l look, files []*diff.File) (row cells.Row, whole bool) {
 		whole = whole && strings.Contains(subject, arg.Value)
 	}
 	return row.Clip(room).Plus(note.Spans...), whole
+}
+
+func (c *call) helperCalls() (calls int) {
+	for _, helper := range c.helpers {
+		calls += helper.calls
+	}
+	return calls
 }
 
 func (c *call) arguments(width int) []cells.Row {

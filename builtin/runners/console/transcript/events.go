@@ -78,7 +78,7 @@ func streaming[T any, P interface {
 	}
 	item := P(new(T))
 	e := t.add(item)
-	e.live = true
+	e.live, e.draft = true, true
 	t.reply = append(t.reply, e)
 	return item
 }
@@ -86,7 +86,7 @@ func streaming[T any, P interface {
 // settle ends the reply in flight.
 func (t *Transcript) settle() {
 	for _, e := range t.reply {
-		e.live = false
+		e.live, e.draft = false, false
 	}
 	t.reply = nil
 }

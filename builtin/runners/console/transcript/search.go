@@ -19,7 +19,7 @@ type search struct {
 // Find shows the newest match of query, whatever its case, and reports whether there is one.
 // An empty query ends the search.
 func (t *Transcript) Find(query string) bool {
-	t.search = search{query: fold(query), match: place{entry: len(t.entries)}}
+	t.search = search{query: fold(query), match: place{entry: t.entries.length}}
 	return t.FindNext(-1)
 }
 
@@ -28,7 +28,7 @@ func (t *Transcript) FindNext(direction int) bool {
 	if t.query == "" {
 		return false
 	}
-	for i := min(t.match.entry, len(t.entries)-1); 0 <= i && i < len(t.entries); i += direction {
+	for i := min(t.match.entry, t.entries.length-1); 0 <= i && i < t.entries.length; i += direction {
 		rows := t.matchesIn(i)
 		if direction < 0 {
 			slices.Reverse(rows)
@@ -46,7 +46,7 @@ func (t *Transcript) FindNext(direction int) bool {
 
 // matchesIn returns the rows of an entry on which a match starts, and opens the entry if its matches are folded away.
 func (t *Transcript) matchesIn(i int) []int {
-	e := t.entries[i]
+	e := t.entries.at(i)
 	if !strings.Contains(fold(e.source()), t.query) {
 		return nil
 	}

@@ -53,7 +53,7 @@ func (t *Transcript) Release() string {
 	}
 	t.pressed = false
 	if !t.selected {
-		e := t.entries[t.anchor.entry]
+		e := t.entries.at(t.anchor.entry)
 		e.toggled = !e.toggled
 		t.scrollTo(t.top) // the item stays under the mouse as it grows
 	}
@@ -70,7 +70,7 @@ func (t *Transcript) Selection() string {
 	}
 	var copied strings.Builder
 	start, end := t.ends()
-	for at := start.place; at.compare(end.place) <= 0 && at.entry < len(t.entries); at = t.move(at, 1) {
+	for at := start.place; at.compare(end.place) <= 0 && at.entry < t.entries.length; at = t.move(at, 1) {
 		row := t.row(at)
 		if at != start.place && !row.Continues {
 			copied.WriteByte('\n')

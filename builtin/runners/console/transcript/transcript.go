@@ -1,5 +1,6 @@
 // Package transcript is the conversation on the screen: it turns events into
-// items, and lays out only those in view, so its cost does not grow with history.
+// items, lays out only those in view, and shelves those long out of view, so
+// its cost does not grow with history.
 package transcript
 
 import (
@@ -7,13 +8,15 @@ import (
 
 	"indus/builtin/runners/console/cells"
 	"indus/builtin/runners/console/diff"
+	"indus/engine/shelf"
 )
 
 // Transcript is a list of items and a view onto it. The zero value is empty and ready.
 type Transcript struct {
-	Cwd string // paths within it are shown relative
+	Cwd     string // paths within it are shown relative
+	Shelves string // the folder for its shelf; without one, all stays in memory
 
-	entries  []*entry
+	entries  scrollback
 	reply    []*entry          // what the request in flight has streamed
 	running  map[string]*entry // calls and steps, by id
 	helpers  map[string]*helper
@@ -42,6 +45,7 @@ type look struct {
 type entry struct {
 	item
 	live    bool // it shows a spinner
+	draft   bool // a retry would drop it
 	toggled bool // it is folded when the rest are open, or the reverse
 	look    look
 	rows    []cells.Row
@@ -51,13 +55,16 @@ type entry struct {
 func (e *entry) touch() { e.look = look{} }
 
 func (t *Transcript) add(item item) *entry {
+	if t.entries.shelf == nil && t.Shelves != "" {
+		t.entries.shelf = shelf.New(t.Shelves)
+	}
 	e := &entry{item: item}
-	t.entries = append(t.entries, e)
+	t.entries.add(e)
 	return e
 }
 
 // Empty reports whether there is nothing to show.
-func (t *Transcript) Empty() bool { return len(t.entries) == 0 }
+func (t *Transcript) Empty() bool { return t.entries.length == 0 }
 
 // Level is how much a notice matters.
 type Level int
@@ -76,7 +83,7 @@ func (t *Transcript) Notice(level Level, text string) { t.add(&notice{level: lev
 // A long one is shown from its start.
 func (t *Transcript) Report(title string, body func(width int) []cells.Row) {
 	t.add(&report{title, body})
-	t.scrollTo(place{entry: len(t.entries) - 1})
+	t.scrollTo(place{entry: t.entries.length - 1})
 }
 
 // Diff adds a unified diff, whole.
@@ -90,8 +97,8 @@ func (t *Transcript) Diff(title, unified string) {
 
 // LastAnswer returns the Markdown of the agent's latest words.
 func (t *Transcript) LastAnswer() string {
-	for i := len(t.entries) - 1; i >= 0; i-- {
-		if answer, ok := t.entries[i].item.(*answer); ok && strings.TrimSpace(answer.source()) != "" {
+	for i := t.entries.length - 1; i >= 0; i-- {
+		if answer, ok := t.entries.at(i).item.(*answer); ok && strings.TrimSpace(answer.source()) != "" {
 			return strings.TrimSpace(answer.source())
 		}
 	}
@@ -101,9 +108,7 @@ func (t *Transcript) LastAnswer() string {
 // ToggleAll opens everything that folds, or folds it again, and reports which.
 func (t *Transcript) ToggleAll() (open bool) {
 	t.expanded = !t.expanded
-	for _, e := range t.entries {
-		e.toggled = false
-	}
+	t.entries.untoggle()
 	t.Deselect()
 	return t.expanded
 }

@@ -136,8 +136,8 @@ func TestOnlyWhatIsInViewIsLaidOut(t *testing.T) {
 	tr.Top()
 	tr.View(80, 24, "")
 	laidOut := 0
-	for _, e := range tr.entries {
-		if e.rows != nil {
+	for i := range tr.entries.length {
+		if tr.entries.at(i).rows != nil {
 			laidOut++
 		}
 	}

@@ -30,7 +30,7 @@ func (t *Transcript) View(width, height int, spinner string) []cells.Row {
 
 	var rows []cells.Row
 	t.shown = t.shown[:0]
-	for at := t.top; at.entry < len(t.entries) && len(rows) < height; at = t.move(at, 1) {
+	for at := t.top; at.entry < t.entries.length && len(rows) < height; at = t.move(at, 1) {
 		rows = append(rows, t.markSelection(at, t.markMatches(at, t.row(at))))
 		t.shown = append(t.shown, at)
 	}
@@ -60,10 +60,10 @@ func (t *Transcript) origin() place {
 }
 
 // last returns the top of the view that shows the end.
-func (t *Transcript) last() place { return t.move(place{entry: len(t.entries)}, -t.height) }
+func (t *Transcript) last() place { return t.move(place{entry: t.entries.length}, -t.height) }
 
 func (t *Transcript) scrollTo(top place) {
-	if top.entry < len(t.entries) {
+	if top.entry < t.entries.length {
 		top.row = max(min(top.row, t.size(top.entry)-1), 0)
 	}
 	t.top, t.scrolled = t.move(top, 0), true
@@ -80,11 +80,11 @@ func (t *Transcript) move(at place, rows int) place {
 		at.row += t.size(at.entry)
 	}
 	at.row = max(at.row, 0)
-	for at.entry < len(t.entries) && at.row >= t.size(at.entry) {
+	for at.entry < t.entries.length && at.row >= t.size(at.entry) {
 		at.row -= t.size(at.entry)
 		at.entry++
 	}
-	if at.entry == len(t.entries) {
+	if at.entry == t.entries.length {
 		at.row = 0
 	}
 	return at
@@ -103,15 +103,15 @@ func (t *Transcript) gap(i int) int {
 	if i == 0 {
 		return 0
 	}
-	above, afterCall := t.entries[i-1].item.(*call)
-	if _, isCall := t.entries[i].item.(*call); isCall && afterCall && above.diff == "" {
+	above, afterCall := t.entries.at(i - 1).item.(*call)
+	if _, isCall := t.entries.at(i).item.(*call); isCall && afterCall && above.diff == "" {
 		return 0
 	}
 	return 1
 }
 
 func (t *Transcript) rows(i int) []cells.Row {
-	e := t.entries[i]
+	e := t.entries.at(i)
 	want := look{width: max(t.width, 1), open: t.expanded != e.toggled}
 	if e.live {
 		want.spinner = cmp.Or(t.spinner, "•")
@@ -128,7 +128,7 @@ func (t *Transcript) row(at place) cells.Row {
 		return cells.Row{}
 	}
 	row := rows[n]
-	if _, ok := t.entries[at.entry].item.(*answer); ok { // indented here, so that a long one is not copied for each token
+	if _, ok := t.entries.at(at.entry).item.(*answer); ok { // indented here, so that a long one is not copied for each token
 		row.Spans = cells.Line(cells.Space(gutter)).Plus(row.Spans...).Spans
 	}
 	return row

@@ -1,5 +1,6 @@
 // Package ui is the console as a reducer: messages change a Model, which asks
-// for effects and draws itself on a grid. It touches no terminal, file or clock.
+// for effects and draws itself on a grid. It touches no terminal or clock, and
+// no file but the shelf of its transcript.
 package ui
 
 import (
@@ -43,6 +44,7 @@ type Options struct {
 	Version string
 	Cwd     string
 	Home    string
+	Shelves string         // the folder in which old parts of the conversation leave memory
 	Input   contract.Input // sent as soon as it can be
 	Resume  bool           // begin by picking a session
 }
@@ -76,7 +78,8 @@ type Model struct {
 // New returns a console that can be drawn and typed in before its session has opened.
 func New(options Options) *Model {
 	m := &Model{Options: options}
-	m.state.Cwd, m.transcript.Cwd = options.Cwd, options.Cwd
+	m.state.Cwd = options.Cwd
+	m.transcript = transcript.Transcript{Cwd: options.Cwd, Shelves: options.Shelves}
 	m.configure()
 	m.office.shown = m.program.Settings.Strip && options.Colours >= officeColours
 	return m
