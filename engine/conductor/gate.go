@@ -177,7 +177,7 @@ func (a *attempt) redactor() *insight.Redactor {
 func (a *attempt) conceal(text string) string { return a.redactor().Known(text) }
 
 // review adds what the model should know now: servers' findings on the files
-// that it changed, and the instructions of folders that it touched for the first time.
+// that it changed, and the instructions of folders that it touched, each once.
 func (a *attempt) review(ctx context.Context) {
 	t, setup := a.turn, a.turn.setup.Load()
 	if a.tool.effect == dsl.Write && len(a.reach.Paths) > 0 {
@@ -192,10 +192,13 @@ func (a *attempt) review(ctx context.Context) {
 		}
 		dir := setup.Origin.Cwd
 		for name := range strings.SplitSeq(relative, string(filepath.Separator)) {
-			if dir = filepath.Join(dir, name); !t.first("folder " + dir) {
+			dir = filepath.Join(dir, name)
+			// Only a folder with instructions is remembered: a model can name paths without end.
+			documents := setup.Program.InstructionsIn(dir)
+			if len(documents) == 0 || !t.first("folder "+dir) {
 				continue
 			}
-			for _, document := range setup.Program.InstructionsIn(dir) {
+			for _, document := range documents {
 				a.note(t.prompt("folder-instructions", document.Path, document.Text))
 			}
 		}

@@ -1,6 +1,8 @@
 package conductor_test
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -166,4 +168,24 @@ func TestAModelWithoutAPriceIsReportedOnceInASession(t *testing.T) {
 	c := r.open(contract.SessionOptions{Choices: contract.Choices{Model: "fake/patcher"}, BudgetUSD: 1})
 	c.submit("go", contract.StatusDone)
 	equal(t, "the number of warnings", len(c.all(contract.EventNotice)), 1)
+}
+
+func TestAFolderIsRememberedOnlyOnceItHasInstructions(t *testing.T) {
+	look := say("", call("look", `{"path":"deep/a.txt"}`))
+	r := newRig(t, "", look, say("Done."), look, say("Done."), look, say("Done."))
+	c := r.open(contract.SessionOptions{})
+	c.submit("before the folder exists", contract.StatusDone)
+
+	deep := filepath.Join(r.config.Cwd, "deep")
+	if err := errors.Join(os.Mkdir(deep, 0o700), os.WriteFile(filepath.Join(deep, "AGENTS.md"), []byte("Use tabs."), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for _, prompt := range []string{"once it has instructions", "and again"} {
+		c.submit(prompt, contract.StatusDone)
+		sent, err := json.Marshal(r.sent(-1).Messages)
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, prompt+", the times that they are given", strings.Count(string(sent), "Use tabs."), 1)
+	}
 }
