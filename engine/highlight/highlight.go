@@ -4,6 +4,7 @@ package highlight
 import (
 	"image/color"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/alecthomas/chroma/v3"
@@ -94,8 +95,14 @@ func Spans(language, code string) []Span {
 // longestName is as much of the end of a name as can tell its language. A search takes time for each byte.
 const longestName = 32
 
+// mostNames is how many names are remembered before all are forgotten.
+const mostNames = 256
+
 // found remembers lexers by name, since a search by file name tries every pattern of every lexer.
-var found sync.Map
+var found = struct {
+	sync.Mutex
+	lexers map[string]chroma.Lexer
+}{lexers: map[string]chroma.Lexer{}}
 
 func lexerFor(language string) chroma.Lexer {
 	if language == "" {
@@ -103,12 +110,16 @@ func lexerFor(language string) chroma.Lexer {
 	}
 	name := filepath.Base(language)
 	name = name[max(0, len(name)-longestName):]
-	known, ok := found.Load(name)
+	found.Lock()
+	defer found.Unlock()
+	lexer, ok := found.lexers[name]
 	if !ok {
-		known = lexers.Get(name)
-		found.Store(name, known)
+		if len(found.lexers) == mostNames {
+			clear(found.lexers)
+		}
+		lexer = lexers.Get(name)
+		found.lexers[strings.Clone(name)] = lexer
 	}
-	lexer, _ := known.(chroma.Lexer)
 	return lexer
 }
 

@@ -2,6 +2,7 @@ package highlight
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -34,5 +35,16 @@ func TestSpansJoinToTheCode(t *testing.T) {
 func TestAnEndlessNameIsKnownByItsEnd(t *testing.T) {
 	if spans := Spans(strings.Repeat("x", 1<<20)+".go", "func"); spans[0].Role != Keyword {
 		t.Errorf("got %v", spans)
+	}
+}
+
+func TestNamesDoNotPileUp(t *testing.T) {
+	for i := range mostNames + 2 {
+		if spans := Spans(strconv.Itoa(i)+".go", "func"); spans[0].Role != Keyword {
+			t.Fatalf("name %d: got %v", i, spans)
+		}
+	}
+	if len(found.lexers) > mostNames {
+		t.Errorf("%d names are remembered", len(found.lexers))
 	}
 }
