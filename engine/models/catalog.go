@@ -5,6 +5,7 @@ package models
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -180,6 +181,9 @@ func (c *Catalog) discover(ctx context.Context, blocks []*dsl.Provider) {
 		if lister, lists := c.provider(block).(Lister); lists {
 			group.Go(func() {
 				models, _ := lister.List(ctx)
+				if errors.Is(ctx.Err(), context.Canceled) { // the caller left, which says nothing of the server
+					return
+				}
 				c.mutex.Lock()
 				defer c.mutex.Unlock()
 				c.discovered[block.Name] = models

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"context"
 	"errors"
 	"testing"
 
@@ -134,4 +135,17 @@ func TestAListLeavesOutWhatLacksAKeyUnlessAsked(t *testing.T) {
 	}
 	wantLines(t, names("", false), "router/big/sonata-2, router/other/fugue, cli/nocturne")
 	wantLines(t, names("Sonata BIG", true), "big/sonata-2, big/sonata-2-mini, router/big/sonata-2")
+}
+
+func TestACancelledListLeavesTheKnownModels(t *testing.T) {
+	w := newWorld(t, market)
+	w.served = map[string][]dsl.Model{"local": serving("tiny", 0)}
+	w.List(t.Context(), "", false)
+
+	w.served = nil
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if listed := w.List(cancelled, "tiny", false); len(listed) != 1 {
+		t.Errorf("got %v", listed)
+	}
 }
