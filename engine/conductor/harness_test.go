@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"indus/dsl"
 	"indus/engine"
 	"indus/engine/contract"
 	"indus/engine/process"
@@ -47,6 +48,7 @@ type rig struct {
 	engine *engine.Engine
 	config engine.Config
 	probe  func(ctx context.Context, use *contract.Use, args probeArgs) (contract.Output, error)
+	list   func(ctx context.Context) ([]dsl.Model, error) // for a provider with discover = true
 
 	mu       sync.Mutex
 	answers  []answer
@@ -107,6 +109,8 @@ func (r *rig) Stream(ctx context.Context, request contract.Request, emit contrac
 	r.mu.Unlock()
 	return next(ctx, request, emit)
 }
+
+func (r *rig) List(ctx context.Context) ([]dsl.Model, error) { return r.list(ctx) }
 
 func (r *rig) Reach(use *contract.Use) (contract.Reach, error) {
 	var args probeArgs

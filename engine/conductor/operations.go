@@ -101,12 +101,14 @@ func Operations() []string { return slices.Sorted(maps.Keys(operations())) }
 // Do implements contract.Session.
 func (s *Session) Do(ctx context.Context, name string, params json.RawMessage) (json.RawMessage, error) {
 	operation, known := operations()[name]
-	switch {
-	case !known:
+	if !known {
 		return nil, fmt.Errorf("%w %q", contract.ErrUnknownOperation, name)
-	case s.life.Err() != nil:
-		return nil, errClosed
 	}
+	ctx, leave, err := s.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	answer, err := operation.run(s, ctx, params)
 	if err != nil {
 		return nil, err

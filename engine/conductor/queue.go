@@ -48,6 +48,9 @@ func (s *Session) await(ctx context.Context, work work) (contract.Outcome, error
 	case outcome := <-settled:
 		return outcome, nil
 	case <-ctx.Done():
+		if s.life.Err() != nil { // Close is ending the turn too
+			return <-settled, nil
+		}
 		return contract.Outcome{}, ctx.Err()
 	}
 }

@@ -121,6 +121,23 @@ func (s *Session) Close() error {
 	return err
 }
 
+// enter admits an operation. Close cancels its context, and waits for it to leave.
+func (s *Session) enter(ctx context.Context) (_ context.Context, leave func(), _ error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life.Err() != nil {
+		return nil, nil, errClosed
+	}
+	s.working.Add(1)
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(s.life, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+		s.working.Done()
+	}, nil
+}
+
 // lockPastAbort takes s.mu once any aborted work has ended, so that what a
 // client sends straight after an abort is not refused as coming too soon.
 func (s *Session) lockPastAbort() {

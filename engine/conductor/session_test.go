@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"indus/dsl"
 	"indus/engine/contract"
 )
 
@@ -164,4 +166,34 @@ func TestASessionIsTitledOnceAndWithoutTools(t *testing.T) {
 	c.Close()
 	equal(t, "the number of requests for it", len(r.asides), 1)
 	equal(t, "its tools", len(r.asides[0].Tools), 0)
+}
+
+func TestCloseInterruptsAnOperationAndWaitsForIt(t *testing.T) {
+	r := newRig(t, "provider \"near\" {\nextends = provider.fake\ndiscover = true\n}")
+	c := r.open(contract.SessionOptions{})
+	began := make(chan struct{})
+	var interrupted atomic.Bool
+	r.list = func(ctx context.Context) ([]dsl.Model, error) {
+		close(began)
+		<-ctx.Done()
+		interrupted.Store(true)
+		return nil, ctx.Err()
+	}
+	go func() { _, _ = contract.Models.Call(t.Context(), c, contract.ListParams{All: true}) }()
+	<-began
+	equal(t, "the error of Close", c.Close(), nil)
+	equal(t, "the operation's being over", interrupted.Load(), true)
+}
+
+func TestATurnThatCloseInterruptsHasItsOutcome(t *testing.T) {
+	c := newRig(t, "", func(ctx context.Context, _ contract.Request, emit contract.Emit) (contract.Reply, error) {
+		emit(contract.Event{Type: contract.EventThinking, Delta: "…"})
+		<-ctx.Done()
+		return contract.Reply{}, ctx.Err()
+	}).open(contract.SessionOptions{})
+	go func() {
+		c.await(contract.EventThinking)
+		c.Close()
+	}()
+	c.submit("go", contract.StatusInterrupted)
 }

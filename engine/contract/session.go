@@ -14,7 +14,7 @@ type Session interface {
 	Do(ctx context.Context, operation string, params json.RawMessage) (json.RawMessage, error)
 	// Subscribe follows the events whose Seq is above after, as far back as they are kept.
 	Subscribe(after uint64) Subscription
-	// Close interrupts the work in hand, and ends whatever the session started.
+	// Close interrupts the work in hand, waits for it, and ends whatever the session started.
 	Close() error
 }
 
