@@ -193,16 +193,27 @@ func (a *attempt) review(ctx context.Context) {
 		dir := setup.Origin.Cwd
 		for name := range strings.SplitSeq(relative, string(filepath.Separator)) {
 			dir = filepath.Join(dir, name)
-			// Only a folder with instructions is remembered: a model can name paths without end.
-			documents := setup.Program.InstructionsIn(dir)
-			if len(documents) == 0 || !t.first("folder "+dir) {
-				continue
-			}
-			for _, document := range documents {
+			for _, document := range t.newInstructions(setup.Program, dir) {
 				a.note(t.prompt("folder-instructions", document.Path, document.Text))
 			}
 		}
 	}
+}
+
+// newInstructions returns a folder's instructions, unless it has before. A folder
+// without any is not remembered: a model can name paths without end.
+func (c *conversation) newInstructions(program *dsl.Program, dir string) []dsl.Document {
+	key := "folder " + dir
+	c.mu.Lock()
+	given := c.said[key]
+	c.mu.Unlock()
+	if given {
+		return nil
+	}
+	if documents := program.InstructionsIn(dir); len(documents) > 0 && c.first(key) {
+		return documents
+	}
+	return nil
 }
 
 func (a *attempt) note(text string) {
