@@ -2,6 +2,7 @@ package providers_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -260,6 +261,9 @@ func TestALongConversationIsSentAsANewProcessWouldSendIt(t *testing.T) {
 			},
 			func() { r.request.Messages[9].Origin = "" },
 			func() { r.request.System = "" },
+			func() { r.request.Tools[0].Description = "List a folder." },
+			func() { r.request.Tools[0].Schema = json.RawMessage(`{"type":"object","properties":{}}`) },
+			func() { r.request.Tools = nil },
 			func() { r.request.Model, _ = r.catalog.Resolve(r.Context(), r.api+"/other") },
 		} {
 			change()

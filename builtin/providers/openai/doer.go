@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"iter"
 	"net/http"
+	"slices"
+	"sync/atomic"
 
 	sdk "github.com/sashabaranov/go-openai"
 
@@ -16,13 +17,15 @@ import (
 // exchange is one request as go-openai is given it, with what that library cannot say of it or of its response.
 type exchange struct {
 	request contract.Request
-	chat    sdk.ChatCompletionRequest // its messages leave out those that are cached
+	chat    sdk.ChatCompletionRequest // it leaves out the messages and tools that are cached
+	tools   json.RawMessage           // as an earlier request wrote them, if one did
 	cached  wire.CachedPrefix
 	fields  wire.Fields // merged into the body
 	amended []amendment // one for each of chat's messages
 
 	response *wire.Stream
-	done     bool // the stream ended with its mark; go-openai reports a cut one just the same
+	lines    bytes.Buffer // the body that go-openai reads; see chunks
+	done     bool         // the stream ended with its mark
 }
 
 // amendment is what is merged into a message.
@@ -37,6 +40,13 @@ type exchangeKey struct{}
 // a failure as a *contract.Fault, and hands back a response that go-openai can read whole.
 type doer struct {
 	*wire.Client
+	lastTools *atomic.Pointer[writtenTools]
+}
+
+// writtenTools is a list of tools as go-openai wrote it. Writing one takes longer than all the rest of a request, and it seldom changes.
+type writtenTools struct {
+	specs []contract.ToolSpec
+	json  json.RawMessage
 }
 
 func (d doer) Do(outgoing *http.Request) (*http.Response, error) {
@@ -49,8 +59,7 @@ func (d doer) Do(outgoing *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	next, stop := iter.Pull2(e.response.Events())
-	return &http.Response{StatusCode: http.StatusOK, Body: &dataLines{exchange: e, next: next, stop: stop}}, nil
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(&e.lines)}, nil
 }
 
 // amend adds the exchange's fields to go-openai's body, and the messages that an earlier request wrote.
@@ -59,7 +68,7 @@ func (d doer) amend(e *exchange, encoded io.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var head wire.Fields
+	head := wire.Fields{}
 	if err := wire.Decode(data, &head); err != nil {
 		return nil, err
 	}
@@ -68,8 +77,14 @@ func (d doer) amend(e *exchange, encoded io.Reader) ([]byte, error) {
 		return nil, err
 	}
 	delete(head, "messages")
+	if e.tools != nil {
+		head["tools"] = e.tools
+	} else if len(e.request.Tools) > 0 {
+		d.lastTools.Store(&writtenTools{slices.Clone(e.request.Tools), head["tools"]})
+	}
+	head.Merge(e.fields)
 
-	body := d.Body(e.request, wire.Patch(wire.Encode(head), e.fields), "messages")
+	body := d.Body(e.request, wire.Encode(head), "messages")
 	next := 0
 	addFrom := func(source int, _ contract.Message) {
 		for ; next < len(messages) && e.amended[next].source == source; next++ {
@@ -78,43 +93,4 @@ func (d doer) amend(e *exchange, encoded io.Reader) ([]byte, error) {
 	}
 	addFrom(-1, contract.Message{})
 	return body.WriteMessagesAfter(e.cached, addFrom), nil
-}
-
-// dataLines is a response with each event on one "data:" line and nothing else, however the
-// server framed it. go-openai knows no other framing, and gives up after many keep-alives.
-type dataLines struct {
-	*exchange
-	next func() ([]byte, error, bool)
-	stop func()
-	line bytes.Buffer
-}
-
-func (l *dataLines) Read(p []byte) (int, error) {
-	if l.line.Len() > 0 {
-		return l.line.Read(p)
-	}
-	event, err, more := l.next()
-	switch {
-	case !more:
-		return 0, io.EOF
-	case err != nil:
-		return 0, err
-	}
-	l.done = string(event) == "[DONE]"
-	l.line.WriteString("data: ")
-	// go-openai keeps only a part of an event that opens just so, and fails on "error":null.
-	if bytes.HasPrefix(event, []byte(`{"error":`)) {
-		l.line.WriteString("{ ")
-		event = event[1:]
-	}
-	for piece := range bytes.SplitSeq(event, []byte("\n")) {
-		l.line.Write(piece)
-	}
-	l.line.WriteByte('\n')
-	return l.line.Read(p)
-}
-
-func (l *dataLines) Close() error {
-	l.stop()
-	return l.response.Close()
 }

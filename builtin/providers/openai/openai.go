@@ -2,10 +2,12 @@
 package openai
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
 	"iter"
+	"sync/atomic"
 
 	sdk "github.com/sashabaranov/go-openai"
 
@@ -16,17 +18,17 @@ import (
 const format = "openai"
 
 type provider struct {
-	*wire.Client
+	doer
 	// Only this method is kept of go-openai's client. Holding the client would link all its others, half a megabyte of them.
 	startStream func(context.Context, sdk.ChatCompletionRequest) (*sdk.ChatCompletionStream, error)
 }
 
 // New returns a provider for api = "openai".
 func New(endpoint contract.Endpoint) contract.Provider {
-	client := wire.NewClient(endpoint)
+	client := doer{wire.NewClient(endpoint), new(atomic.Pointer[writtenTools])}
 	config := sdk.DefaultConfig("")
 	config.BaseURL = "" // the address and the key can change from one request to the next, so the doer adds them
-	config.HTTPClient = doer{client}
+	config.HTTPClient = client
 	return &provider{client, sdk.NewClientWithConfig(config).CreateChatCompletionStream}
 }
 
@@ -36,21 +38,39 @@ func (p *provider) Stream(ctx context.Context, request contract.Request, emit co
 	stream, err := p.startStream(context.WithValue(ctx, exchangeKey{}, exchange), exchange.chat)
 	if err == nil {
 		defer stream.Close()
-		err = exchange.response.FillFrom(chunks(stream), reply.Draft, reply.take)
+		err = exchange.response.FillFrom(exchange.chunks(stream), reply.Draft, reply.take)
 		reply.Ended = reply.Ended || exchange.done
 	}
 	reply.keep()
 	return reply.Finish(ctx, err)
 }
 
-// chunks yields a stream's events undecoded, since servers send more than go-openai's types hold.
-func chunks(stream *sdk.ChatCompletionStream) iter.Seq2[[]byte, error] {
+// chunks passes the response's events through go-openai, and yields them undecoded, since servers send more than its types hold.
+// It is given each as one "data:" line: it knows no other framing, gives up after many keep-alives, and takes a cut stream for a whole one.
+func (e *exchange) chunks(stream *sdk.ChatCompletionStream) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		for {
-			chunk, err := stream.RecvRaw()
-			if errors.Is(err, io.EOF) || !yield(chunk, err) || err != nil {
+		for event, err := range e.response.Events() {
+			if err == nil {
+				e.writeLine(event)
+				event, err = stream.RecvRaw()
+				e.done = errors.Is(err, io.EOF)
+			}
+			if e.done || !yield(event, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+func (e *exchange) writeLine(event []byte) {
+	e.lines.WriteString("data: ")
+	// go-openai keeps only a part of an event that opens just so, and fails on "error":null.
+	if bytes.HasPrefix(event, []byte(`{"error":`)) {
+		e.lines.WriteString("{ ")
+		event = event[1:]
+	}
+	for piece := range bytes.SplitSeq(event, []byte("\n")) {
+		e.lines.Write(piece)
+	}
+	e.lines.WriteByte('\n')
 }

@@ -2,6 +2,7 @@ package openai
 
 import (
 	"cmp"
+	"slices"
 
 	sdk "github.com/sashabaranov/go-openai"
 
@@ -38,9 +39,10 @@ func (p *provider) exchangeFor(request contract.Request) *exchange {
 		e.fields.Set(quirks.ThinkingField, wire.Encode(wire.Effort(request.Thinking)))
 	}
 
-	for _, tool := range request.Tools {
-		function := &sdk.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}
-		e.chat.Tools = append(e.chat.Tools, sdk.Tool{Type: sdk.ToolTypeFunction, Function: function})
+	if last := p.lastTools.Load(); last != nil && slices.EqualFunc(last.specs, request.Tools, contract.ToolSpec.Equal) {
+		e.tools = last.json
+	} else {
+		e.chat.Tools = functions(request.Tools)
 	}
 	// Many servers of this format hold every token to the schema, so that no tool could be called.
 	if output := request.Output; output != nil && (len(request.Tools) == 0 || output.Due) {
@@ -63,4 +65,13 @@ func (p *provider) exchangeFor(request contract.Request) *exchange {
 		writer.addMessage(request.Messages[at], marks && at == len(request.Messages)-1)
 	}
 	return e
+}
+
+func functions(specs []contract.ToolSpec) []sdk.Tool {
+	var tools []sdk.Tool
+	for _, spec := range specs {
+		function := &sdk.FunctionDefinition{Name: spec.Name, Description: spec.Description, Parameters: spec.Schema}
+		tools = append(tools, sdk.Tool{Type: sdk.ToolTypeFunction, Function: function})
+	}
+	return tools
 }

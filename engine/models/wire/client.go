@@ -19,7 +19,10 @@ import (
 	"indus/engine/contract"
 )
 
-const maxErrorBytes = 64 << 10
+const (
+	maxErrorBytes = 64 << 10
+	writeBytes    = 32 << 10 // most requests then go out in one write
+)
 
 var sharedClient = sync.OnceValue(func() *http.Client {
 	return &http.Client{
@@ -31,6 +34,7 @@ var sharedClient = sync.OnceValue(func() *http.Client {
 			IdleConnTimeout:     90 * time.Second,
 			TLSHandshakeTimeout: 30 * time.Second,
 			ReadBufferSize:      readBytes,
+			WriteBufferSize:     writeBytes,
 		},
 		// A redirect would carry the key to a host that nobody configured.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

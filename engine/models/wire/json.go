@@ -100,22 +100,27 @@ func Join(data []byte, kept string) []byte {
 	return append(data, kept[1:]...)
 }
 
-// patched applies a JSON merge patch: objects merge, null removes, and all else replaces.
+// Merge applies a JSON merge patch: objects merge, null removes, and all else replaces.
+func (f Fields) Merge(changes Fields) {
+	for name, change := range changes {
+		switch old, had := f[name]; {
+		case !Present(change):
+			delete(f, name)
+		case had && change[0] == '{':
+			f[name] = patched(old, change)
+		default:
+			f[name] = change
+		}
+	}
+}
+
+// patched is Merge for two objects that are encoded.
 func patched(base, patch json.RawMessage) json.RawMessage {
-	var fields, changes Fields
+	fields, changes := Fields{}, Fields{}
 	if Decode(patch, &changes) != nil || Decode(base, &fields) != nil || fields == nil {
 		return patch
 	}
-	for name, change := range changes {
-		switch old, had := fields[name]; {
-		case !Present(change):
-			delete(fields, name)
-		case had && change[0] == '{':
-			fields[name] = patched(old, change)
-		default:
-			fields[name] = change
-		}
-	}
+	fields.Merge(changes)
 	return Encode(fields)
 }
 
