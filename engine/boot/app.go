@@ -28,13 +28,25 @@ Flags:{{range .VisibleFlags}}
   {{.}}{{end}}
 `
 
-// newApp returns the application: a command for each verb, and a session when there is no verb.
-func (c *Call) newApp() *cli.App {
-	session := sessionFlags()
-	config := configFlags()
+// App returns the whole application: a command for each verb, and a session when there is no verb.
+func (c *Call) App() *cli.App { return c.newApp(appFlags(), c.Kit.Verbs) }
+
+// appFor returns as much of the application as a line uses, since urfave/cli compares each flag with every other.
+func (c *Call) appFor(line commandLine) *cli.App {
+	if line.lists() {
+		return c.App()
+	}
+	var verbs []Verb
+	if line.verb != nil {
+		verbs = []Verb{*line.verb}
+	}
+	return c.newApp(slices.DeleteFunc(appFlags(), func(flag cli.Flag) bool { return !line.gives(flag) }), verbs)
+}
+
+func (c *Call) newApp(flags []cli.Flag, verbs []Verb) *cli.App {
 	app := &cli.App{
 		Name:                  "indus",
-		Flags:                 slices.Concat(runnerFlags(), session, config),
+		Flags:                 flags,
 		Action:                c.runSession,
 		Writer:                c.Stdout,
 		ErrWriter:             c.Stderr,
@@ -44,29 +56,28 @@ func (c *Call) newApp() *cli.App {
 		OnUsageError:          usageError,
 		ExitErrHandler:        func(*cli.Context, error) {}, // the default would exit before the teardown
 	}
-	for _, verb := range c.Kit.Verbs {
-		for _, flag := range verb.Flags {
-			if toggle, ok := flag.(*cli.BoolFlag); ok {
-				toggle.DisableDefaultText = true // else the help says "(default: false)"
-			}
-		}
-		// A verb inherits the application's flags. Those listed here also show in its help and completions.
-		shown := config
-		if verb.Sessions {
-			shown = slices.Concat(session, config)
-		}
-		app.Commands = append(app.Commands, &cli.Command{
-			Name:               verb.Name,
-			ArgsUsage:          verb.Args,
-			Usage:              verb.Usage,
-			Flags:              withCommonFlags(verb.Flags, shown),
-			Action:             c.runVerb,
-			CustomHelpTemplate: verbHelp,
-			HideHelp:           true,
-			OnUsageError:       usageError,
-		})
+	for _, verb := range verbs {
+		app.Commands = append(app.Commands, c.newCommand(verb))
 	}
 	return app
+}
+
+func (c *Call) newCommand(verb Verb) *cli.Command {
+	for _, flag := range verb.Flags {
+		if toggle, ok := flag.(*cli.BoolFlag); ok {
+			toggle.DisableDefaultText = true // else the help says "(default: false)"
+		}
+	}
+	return &cli.Command{
+		Name:               verb.Name,
+		ArgsUsage:          verb.Args,
+		Usage:              verb.Usage,
+		Flags:              verb.listedFlags(),
+		Action:             c.runVerb,
+		CustomHelpTemplate: verbHelp,
+		HideHelp:           true,
+		OnUsageError:       usageError,
+	}
 }
 
 func usageError(_ *cli.Context, err error, _ bool) error { return Usage(err) }

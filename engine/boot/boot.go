@@ -123,8 +123,7 @@ func (c *Call) run(ctx context.Context, args []string) int {
 	c.teardown = new(teardown)
 	defer c.teardown.run(c.Stderr)
 
-	app := c.newApp()
-	line, err := c.Kit.readCommandLine(app, args)
+	line, err := c.Kit.readCommandLine(args)
 	// This stands if the flags cannot be parsed, so that even a usage error ends in a result event.
 	c.printsEvents = (line.verb == nil || line.verb.Events) && slices.Contains(args, "--json")
 	if err != nil {
@@ -132,5 +131,5 @@ func (c *Call) run(ctx context.Context, args []string) int {
 	}
 	c.Args = line.words
 	c.line = line
-	return c.report(ctx, app.RunContext(ctx, line.cliArgs()))
+	return c.report(ctx, c.appFor(line).RunContext(ctx, line.cliArgs()))
 }

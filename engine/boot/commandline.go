@@ -26,6 +26,17 @@ type commandLine struct {
 	bare                 bool     // the verb is Bare and came first, so no flag was read
 }
 
+// lists reports whether the line asks for help or completions.
+func (line commandLine) lists() bool {
+	return slices.ContainsFunc(line.cliArgs(), func(arg string) bool { return strings.HasPrefix(arg, helpFlag) || arg == completionFlag })
+}
+
+// gives reports whether a flag is among the line's appFlags.
+func (line commandLine) gives(flag cli.Flag) bool {
+	spelled := "--" + flag.Names()[0]
+	return slices.ContainsFunc(line.appFlags, func(arg string) bool { return arg == spelled || strings.HasPrefix(arg, spelled+"=") })
+}
+
 // cliArgs returns what urfave/cli is to run.
 func (line commandLine) cliArgs() []string {
 	args := append([]string{"indus"}, line.appFlags...)
@@ -44,7 +55,7 @@ func (line commandLine) only(flag string) commandLine {
 }
 
 // readCommandLine sorts the arguments. Even with an error, the line has its verb.
-func (k Kit) readCommandLine(app *cli.App, args []string) (commandLine, error) {
+func (k Kit) readCommandLine(args []string) (commandLine, error) {
 	// "help" and "version" are a prompt's first word, except in these forms.
 	switch {
 	case slices.Equal(args, []string{"help"}), slices.Equal(args, []string{"version"}):
@@ -58,13 +69,13 @@ func (k Kit) readCommandLine(app *cli.App, args []string) (commandLine, error) {
 	if slices.Contains(rest, completionFlag) && !slices.Contains(rest, "--") {
 		return line.only(completionFlag), nil
 	}
-	if verb != nil && verb.OnlyIfFits && !line.fits(app, rest) {
+	if verb != nil && verb.OnlyIfFits && !line.fits(rest) {
 		verb, line.verb, rest = nil, nil, args
 	}
 	if verb != nil && verb.Bare && args[0] == verb.Name {
 		return commandLine{verb: verb, words: rest, bare: true}, nil
 	}
-	if err := line.sort(app, rest); err != nil {
+	if err := line.sort(rest); err != nil {
 		return line, err
 	}
 	if slices.Contains(line.appFlags, helpFlag) || slices.Contains(line.verbFlags, helpFlag) {
@@ -74,8 +85,8 @@ func (k Kit) readCommandLine(app *cli.App, args []string) (commandLine, error) {
 }
 
 // fits reports whether the arguments are all flags that the help of the line's verb shows.
-func (line commandLine) fits(app *cli.App, args []string) bool {
-	return line.sort(app, args) == nil && len(line.words)+len(line.appFlags) == 0
+func (line commandLine) fits(args []string) bool {
+	return line.sort(args) == nil && len(line.words)+len(line.appFlags) == 0
 }
 
 func (k Kit) verbNamed(name string) *Verb {
@@ -119,12 +130,12 @@ func verbPosition(args []string) int {
 }
 
 // sort adds each argument to the line's flags or to its words.
-func (line *commandLine) sort(app *cli.App, args []string) error {
-	known := app.Flags
+func (line *commandLine) sort(args []string) error {
+	known := appFlags()
 	var listed []cli.Flag
 	if line.verb != nil {
 		known = withCommonFlags(line.verb.Flags, commonFlags())
-		listed = app.Command(line.verb.Name).Flags
+		listed = line.verb.listedFlags()
 	}
 	for i := 0; i < len(args); i++ {
 		if args[i] == "--" {

@@ -35,7 +35,15 @@ func (r *repeated) Set(value string) error {
 	return nil
 }
 
-func valuesOf(flags *cli.Context, name string) []string { return *flags.Generic(name).(*repeated) }
+func valuesOf(flags *cli.Context, name string) []string {
+	if values, ok := flags.Generic(name).(*repeated); ok {
+		return *values
+	}
+	return nil
+}
+
+// appFlags are those of a line with no verb. None has a default, since the application gets only those that are given.
+func appFlags() []cli.Flag { return slices.Concat(runnerFlags(), commonFlags()) }
 
 // runnerFlags choose how a session is driven. No verb takes them.
 func runnerFlags() []cli.Flag {
@@ -93,6 +101,14 @@ func configFlags() []cli.Flag {
 
 // commonFlags are taken by every verb, whether or not its help shows them, so that a script can pass the same flags to any verb.
 func commonFlags() []cli.Flag { return slices.Concat(sessionFlags(), configFlags()) }
+
+// listedFlags are those that a verb's help and completions show. It inherits the rest from the application.
+func (v Verb) listedFlags() []cli.Flag {
+	if v.Sessions {
+		return withCommonFlags(v.Flags, commonFlags())
+	}
+	return withCommonFlags(v.Flags, configFlags())
+}
 
 // withCommonFlags returns a verb's own flags, and then the common flags whose names those leave free.
 func withCommonFlags(own, common []cli.Flag) []cli.Flag {

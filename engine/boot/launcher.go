@@ -20,7 +20,7 @@ func (k Kit) mayDetach(args []string) bool {
 	if len(args) == 0 {
 		return true
 	}
-	line, err := k.readCommandLine((&Call{Kit: k}).newApp(), args)
+	line, err := k.readCommandLine(args)
 	return err == nil && line.verb == nil && !slices.ContainsFunc(line.appFlags, launch.RulesOutConsole)
 }
 

@@ -21,7 +21,7 @@ func Verb() boot.Verb {
 }
 
 func run(_ context.Context, call *boot.Call) error {
-	script, err := scriptFor(strings.Join(call.Args, " "), call.Flags.App)
+	script, err := scriptFor(strings.Join(call.Args, " "), call.App())
 	if err != nil {
 		return err
 	}
