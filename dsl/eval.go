@@ -85,7 +85,7 @@ func (a *attribute) variable(use hcl.Traversal, env environment) (cty.Value, hcl
 	root := use.RootName()
 	names := a.named(root)
 	if nameSetOf(root) != 0 && env.late != nil {
-		if nameSetOf(root)&(seesWorkspace|seesSession|seesTurn) != 0 && a.usesWhole(root) {
+		if nameSetOf(root)&(seesWorkspace|seesSession|seesTurn|seesReply) != 0 && a.usesWhole(root) {
 			names = nil
 		}
 		v, err := env.late(root, names)

@@ -113,7 +113,7 @@ func (s Scope) value(root string, members []string) (cty.Value, error) {
 	case seesCall:
 		return s.call()
 	case seesReply:
-		return s.Reply.value(), nil
+		return s.Reply.value(members), nil
 	case seesParam:
 		return fromJSON(s.Param, nil)
 	case seesArgs:

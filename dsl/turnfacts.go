@@ -112,12 +112,17 @@ func (c CallFacts) value() cty.Value {
 	return cty.ObjectVal(map[string]cty.Value{"tool": ctyString(c.Tool), "args": orNull(c.Args)})
 }
 
-func (r ReplyFacts) value() cty.Value {
-	calls := make([]cty.Value, len(r.Calls))
-	for i, call := range r.Calls {
-		calls[i] = call.value()
-	}
-	return cty.ObjectVal(map[string]cty.Value{"text": ctyString(r.Text), "calls": cty.TupleVal(calls)})
+func (r ReplyFacts) value(used []string) cty.Value {
+	object := partial{used, map[string]cty.Value{}}
+	addMember(object, "text", r.Text, ctyString)
+	addMember(object, "calls", r.Calls, func(calls []CallFacts) cty.Value {
+		values := make([]cty.Value, len(calls))
+		for i, call := range calls {
+			values[i] = call.value()
+		}
+		return cty.TupleVal(values)
+	})
+	return cty.ObjectVal(object.members)
 }
 
 // ReadsTurn reports whether the attribute may use a member of "turn".

@@ -18,14 +18,14 @@ stage "model" { builtin = "model" }
 
 stage "check-work" {
   on    = "reply"
-  when  = session.habits && length(reply.calls) == 0 && reply.text != "" && turn.steps_left > 1 && turn.budget_used < 0.85 && length(turn.changed) > 0 && !turn.checked
+  when  = reply.text != "" && session.habits && length(reply.calls) == 0 && turn.steps_left > 1 && turn.budget_used < 0.85 && length(turn.changed) > 0 && !turn.checked
   say   = file("prose/check-work.md")
   limit = 1
 }
 
 stage "finish-todos" {
   on    = "reply"
-  when  = session.habits && length(reply.calls) == 0 && reply.text != "" && turn.steps_left > 1 && turn.budget_used < 0.85 && length(turn.todos) > 0 && turn.step > 1 && session.mode != "plan"
+  when  = reply.text != "" && session.habits && length(reply.calls) == 0 && turn.steps_left > 1 && turn.budget_used < 0.85 && length(turn.todos) > 0 && turn.step > 1 && session.mode != "plan"
   say   = file("prose/finish-todos.md")
   limit = 1
 }
