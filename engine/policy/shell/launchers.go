@@ -43,7 +43,7 @@ func (r *reader) launch(program string, args []Word) {
 	defer func(dir string) { r.dir = dir }(r.dir)
 	start := len(r.subjects)
 	for _, row := range launchers {
-		for name := range strings.FieldsSeq(row.names) {
+		for _, name := range namesOf(program, row.names) {
 			if own, ok := argumentsOf(name, program, args); ok {
 				r.launched(row, own)
 			}

@@ -89,13 +89,21 @@ func writes(program string, args []Word) []write {
 	}
 	var found []write
 	for _, row := range writers {
-		for name := range strings.FieldsSeq(row.names) {
+		for _, name := range namesOf(program, row.names) {
 			if own, ok := argumentsOf(name, program, args); ok && row.applies(own) {
 				found = append(found, row.written(own)...)
 			}
 		}
 	}
 	return found
+}
+
+// namesOf returns the names of a table's row, unless none can be the program's.
+func namesOf(program, names string) []string {
+	if !strings.Contains(names, program) {
+		return nil
+	}
+	return strings.Fields(names)
 }
 
 // argumentsOf reports whether a command is the PROGRAM:VERB:... that a table names, and returns what follows that.

@@ -71,14 +71,13 @@ func NewPlan(sandbox contract.Sandbox, dirs contract.Dirs) *Plan {
 		work = append(work, workspace.CommonDir) // a .git file could name any folder
 	}
 	exposed := slices.Concat(scratch, work)
-	trusted := func(paths []string) []string {
-		return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return diverted(path, exposed) })
-	}
-	plan.add(Writable, trusted(scratch)...)
+	untrusted := func(path string) bool { return !exists(path) || diverted(path, exposed) }
+	scratch = slices.DeleteFunc(scratch, untrusted)
+	plan.add(Writable, scratch...)
 	if plan.Writes {
-		plan.add(Writable, trusted(work)...)
+		plan.add(Writable, slices.DeleteFunc(work, untrusted)...)
 		plan.Guards = gitguard.Sealable(workspace)
-		plan.sealHome(dirs.Home, trusted(scratch), sandbox.Writable)
+		plan.sealHome(dirs.Home, scratch, sandbox.Writable)
 		if isRepository(workspace.CommonDir) {
 			// Without its hooks folder a repository is the same, and with it there is something to protect.
 			_ = os.Mkdir(filepath.Join(workspace.CommonDir, "hooks"), 0o755)
