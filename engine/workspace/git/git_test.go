@@ -3,6 +3,7 @@ package git
 import (
 	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -64,6 +65,48 @@ func TestRunStartsNothingThatTheRepositoryNames(t *testing.T) {
 		t.Errorf("the user's own filter gave %q", got)
 	}
 	repo.Shell("git status; test -e ../ran")
+}
+
+func TestStatusRunsNoFilterWhereverGitWouldFindIt(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("its scripts give paths in a shell's form")
+	}
+	// Each begins with a file, ../named, that declares the filter; and leaves the folder to work in as the current one.
+	const hollow = `mkdir .git; echo '[core]' > .git/config`
+	for name, script := range map[string]string{
+		"in capitals":        `sed s/filter/FILTER/ ../named >> .git/config`,
+		"included":           `git config include.path ../../named`,
+		"of the worktree":    `git config extensions.worktreeConfig true; cp ../named .git/config.worktree`,
+		"of a common folder": `cp -R .git ../common; cat ../named >> ../common/config; echo "$HOME/common" > .git/commondir`,
+		"of the one above":   `cat ../named >> .git/config; mkdir in; cd in; ` + hollow,
+		"above a colon":      `cat ../named >> .git/config; mkdir -p o:ut/in; cd o:ut/in; ` + hollow,
+		"of the folder":      `git config core.worktree "$PWD"; cat ../named >> .git/config; mv .git/* .; rmdir .git; ` + hollow,
+	} {
+		t.Run(name, func(t *testing.T) {
+			repo := gittest.New(t, gittest.Files{".gitattributes": "a filter=x\n", "a": "1\n"})
+			dir := repo.Shell(`
+				printf '#!/bin/sh\ntouch "$HOME/ran"\n' > ../program; chmod +x ../program
+				git config --file ../named filter.x.clean "$HOME/program"
+				echo 2 > a; ` + script + `; printf %s "$PWD"`)
+			_, _ = Run(t.Context(), repo.Processes, dir, "status") // it may find no repository
+			if _, missing := os.Stat(repo.Path("../ran")); missing == nil {
+				t.Error("it ran the filter")
+			}
+			repo.Shell(`cd "` + dir + `"; git status; test -e "$HOME/ran"`)
+		})
+	}
+}
+
+func TestStatusOfAPlainRepositoryStartsGitOnce(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{"a": "1\n"})
+	repo.Shell("echo 2 > a")
+	t.Setenv("GIT_TRACE", repo.Path("../trace"))
+	if got, err := Run(t.Context(), repo.Processes, repo.Root, "status", "--porcelain"); string(got) != " M a\n" {
+		t.Errorf("got %q (%v)", got, err)
+	}
+	if trace := repo.Shell("cat ../trace"); strings.Count(trace, "built-in: git") != 1 {
+		t.Errorf("git's trace is:\n%s", trace)
+	}
 }
 
 func TestRunIgnoresTheRepositoryOfAGitThatStartedIt(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -54,7 +55,9 @@ func (c Command) Run(ctx context.Context, processes contract.Processes) ([]byte,
 		{"protocol.ext.allow", "never"},
 		{"submodule.recurse", "false"},
 	}
-	if c.readsContent() {
+	if c.verb() == "status" && c.Env == nil && plainlyNamesNoFilter(c.Dir) {
+		c.Env = []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(c.Dir)}
+	} else if c.readsContent() {
 		settings = append(settings, c.drivers(ctx, processes)...)
 	}
 	if slices.Contains([]string{"diff", "log", "show"}, c.verb()) {
@@ -71,40 +74,6 @@ func (c Command) verb() string {
 		return ""
 	}
 	return c.Args[0]
-}
-
-// readsContent reports whether the command might pass files through a driver.
-func (c Command) readsContent() bool {
-	switch c.verb() {
-	case "cat-file", "pack-objects", "ls-tree", "rev-list", "rev-parse", "init", "branch":
-		return false
-	case "ls-files":
-		return slices.Contains(c.Args, "-m") || slices.Contains(c.Args, "--modified")
-	}
-	return true
-}
-
-// drivers switches off the programs that the repository's own configuration
-// names. The user's, such as Git LFS, stay on.
-func (c Command) drivers(ctx context.Context, processes contract.Processes) []setting {
-	const programs = `^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$`
-	query := Command{Dir: c.Dir, Env: c.Env, Args: []string{"config", "-z", "--show-scope", "--name-only", "--get-regexp", programs}}
-	listing, _ := query.start(ctx, processes, nil) // it fails when there are none
-
-	var settings []setting
-	for pair := range slices.Chunk(Fields(listing), 2) {
-		if scope := pair[0]; scope == "system" || scope == "global" || len(pair) < 2 {
-			continue
-		}
-		key := pair[1]
-		if strings.HasPrefix(key, "merge.") {
-			settings = append(settings, setting{key, "false"})
-			continue
-		}
-		driver := key[:strings.LastIndexByte(key, '.')]
-		settings = append(settings, setting{key, ""}, setting{driver + ".required", "false"})
-	}
-	return settings
 }
 
 func (c Command) start(ctx context.Context, processes contract.Processes, settings []setting) ([]byte, error) {

@@ -48,10 +48,12 @@ func BeginStatus(ctx context.Context, processes contract.Processes, workspace co
 	}
 	go func() {
 		defer close(s.done)
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return
+		if delay > 0 {
+			select {
+			case <-time.After(delay):
+			case <-ctx.Done():
+				return
+			}
 		}
 		// If git fails, the model just goes untold.
 		output, _ := Run(ctx, processes, workspace.Root, "status", "--porcelain", "--branch", "--untracked-files=normal", "--ignore-submodules=dirty")
