@@ -157,7 +157,7 @@ func (r *stepRunner) execute(ctx context.Context, job workflow.Job, child *conve
 		}
 		return nil
 	})
-	result.Text = strings.ToValidUTF8(strings.TrimRight(s.Redactor.Known(string(stdout)), "\r\n"), "\uFFFD")
+	result.Text = strings.ToValidUTF8(strings.TrimRight(s.Redactor.Known(stdout.Text()), "\r\n"), "\uFFFD")
 	if job.Step.GuardDiff {
 		var withheld []string
 		if result.Text, withheld = child.gate.GuardDiff(result.Text); withheld != nil {

@@ -166,7 +166,8 @@ func (v claudeView) read(stdout []byte, answer *Answer) error {
 	var said claudeOutput
 	_ = json.Unmarshal(stdout, &said) // a field of another type stays empty
 	specific, written := said.HookSpecificOutput, v.hook.ClaudeEvent != ""
-	decision := cmp.Or(specific.PermissionDecision, specific.Decision.Behavior, said.Decision)
+	decisions := []string{specific.PermissionDecision, specific.Decision.Behavior, said.Decision} // the strictest stands
+	asks, refuses := slices.Contains(decisions, "ask"), slices.Contains(decisions, "deny") || slices.Contains(decisions, "block")
 	reason := v.setup.Redactor.Known(cmp.Or(specific.PermissionDecisionReason, specific.Decision.Message, said.Reason, said.StopReason))
 	stops := said.Continue != nil && !*said.Continue
 	if said.SystemMessage != "" {
@@ -176,9 +177,9 @@ func (v claudeView) read(stdout []byte, answer *Answer) error {
 	switch {
 	case stops && written && v.event.Name == TurnEnd: // the turn is ending, as it wishes
 		return nil
-	case decision == "ask" && written && !stops && v.event.Name == ToolBefore:
+	case asks && written && !refuses && !stops && v.event.Name == ToolBefore:
 		answer.Asks = fmt.Sprintf("hook %q asks about it: %s", v.hook.Name, cmp.Or(reason, "it gave no reason"))
-	case stops || slices.Contains([]string{"block", "deny", "ask"}, decision):
+	case stops || refuses || asks:
 		return &Blocked{v.hook.Name, reason}
 	}
 	answer.Context = strings.TrimSpace(answer.Context + "\n\n" + specific.AdditionalContext)

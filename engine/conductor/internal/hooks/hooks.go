@@ -133,7 +133,7 @@ func runOne(ctx context.Context, s *setup.Setup, hook *dsl.Hook, event dsl.HookE
 	var stdout, stderr program.Head
 	launch.Stdout, launch.Stderr = &stdout, &stderr
 	exit, err := s.Processes.Run(ctx, launch)
-	complaint := strings.TrimSpace(s.Redactor.Known(string(stderr)))
+	complaint := strings.TrimSpace(s.Redactor.Known(stderr.Text()))
 	switch {
 	case err != nil:
 		return Answer{}, notStarted{err}
@@ -144,7 +144,7 @@ func runOne(ctx context.Context, s *setup.Setup, hook *dsl.Hook, event dsl.HookE
 	case exit.Code != 0:
 		return Answer{}, fmt.Errorf("exit status %d: %s", exit.Code, words.Clip(complaint, 2000))
 	}
-	return readAnswer(s, hook, stdout, claude)
+	return readAnswer(s, hook, []byte(stdout.Text()), claude)
 }
 
 // prepare gives a hook no proxy, even in a sandbox: one that runs for a question could raise another.

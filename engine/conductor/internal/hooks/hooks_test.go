@@ -44,6 +44,9 @@ func TestEveryWayOfSayingNo(t *testing.T) {
 		`echo '{"decision": "block", "reason": "why"}'`,
 		`echo '{"continue": false, "stopReason": "why"}'`,
 		`echo '{"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": "why"}}'`,
+		`echo '{"decision": "block", "reason": "why", "hookSpecificOutput": {"permissionDecision": "allow"}}'`,
+		`printf '\357\273\277{"decision": "block", "reason": "why"}\r\n'`, // as a file that PowerShell saved begins
+		`printf '\377\376w\0h\0y\0' >&2; exit 2`,
 	} {
 		s := setuptest.New(t, "hook \"no\" {\n on = [\"input:submit\"]\n shell = <<E\n"+script+"\nE\n}").Usual()
 		_, err := Run(t.Context(), s, dsl.HookEvent{Name: InputSubmit})

@@ -10,6 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"indus/dsl"
 	"indus/engine/conductor/internal/setup"
 	"indus/engine/contract"
@@ -80,6 +83,12 @@ func (h *Head) Write(data []byte) (int, error) {
 	const most = 4 << 20
 	*h = append(*h, data[:min(len(data), most-len(*h))]...)
 	return len(data), nil
+}
+
+// Text returns them as UTF-8. A program that prints a file also prints its byte order mark.
+func (h Head) Text() string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), h) // bad input is replaced, not refused
+	return string(text)
 }
 
 // merger copies several streams into one writer.
