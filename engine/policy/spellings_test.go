@@ -42,7 +42,9 @@ func TestARuleOnCommandsSeesThroughLaunchers(t *testing.T) {
 		"npx -y git@2 push", "npx -c 'git push'", "bundle exec git push", "conda run -n x git push", "direnv exec . git push", "cross-env A=1 git push",
 		"ssh-agent git push", "git submodule foreach git push", "git -C x submodule --quiet foreach --recursive 'ls && git push'", "git rebase --exec='git push' main",
 		"git bisect run git push", "mise exec go@1 -- git push", "nix develop -c git push", "aws-vault exec dev -- git push",
+		"/usr/lib/git-core/git-push origin", "git -c alias.p=push p", "git -c 'Alias.p=!cd x && git push' P", "git -c alias.g=-p g push",
 	)
+	c.expect(allow, c.bash, "auto", "git-lfs pull", "git -c alias.p=push p --dry-run", "git -c color.ui=push status")
 	c.expect(allow, c.bash, "auto", "uv run pytest git push", "uv add git push", "git submodule update", "uv run git push --dry-run", "npx tsc $X")
 }
 

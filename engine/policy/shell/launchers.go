@@ -49,12 +49,39 @@ func (r *reader) launch(program string, args []Word) {
 			}
 		}
 	}
+	r.gitByAnotherName(program, args)
 	// The launcher's own verdict stands for the mode's, and its sandbox for theirs.
 	r.subjects = append(r.subjects[:start], slices.DeleteFunc(r.subjects[start:], func(s Subject) bool {
 		return s.Kind == OfFile && len(s.Files) == 0
 	})...)
 	for i := start; i < len(r.subjects); i++ {
 		r.subjects[i].Passive = true
+	}
+}
+
+// gitByAnotherName records the command behind git-VERB, and behind an alias that is declared on git's own command line.
+func (r *reader) gitByAnotherName(program string, args []Word) {
+	if verb, dashed := strings.CutPrefix(program, "git-"); dashed {
+		r.command(slices.Concat(Literals([]string{"git", verb}), args))
+	}
+	if program != "git" {
+		return
+	}
+	for _, setting := range valuesOf(args, "-c") {
+		key, meaning, _ := strings.Cut(setting.Text, "=")
+		alias, isAlias := strings.CutPrefix(strings.ToLower(key), "alias.")
+		if !isAlias {
+			continue
+		}
+		script, forShell := strings.CutPrefix(meaning, "!")
+		if !forShell {
+			script = "git " + meaning
+		}
+		if used := slices.IndexFunc(args, func(w Word) bool { return strings.EqualFold(w.Text, alias) }); used >= 0 {
+			script += " " + Spell(args[used+1:])
+		}
+		setting.Text = script
+		r.code([]Word{setting})
 	}
 }
 
