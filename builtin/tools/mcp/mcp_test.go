@@ -240,9 +240,17 @@ func TestAToolThatAppearsLaterIsOffered(t *testing.T) {
 func TestPathsInTheArgumentsAreJudged(t *testing.T) {
 	b := open(t, fake("working", ""))
 	reach, err := b.tool("echo").Reach(b.use(`{"paths":["a/../.env"],"path":"/etc/hosts","source":5,"text":"b","uri":"file:///a%20b"}`))
-	if want := []string{filepath.Join(b.root, ".env"), "/a b", "/etc/hosts"}; err != nil || !slices.Equal(reach.Paths, want) {
+	if want := []string{"/a b", "/etc/hosts", filepath.Join(b.root, ".env")}; err != nil || !sameSet(reach.Paths, want) {
 		t.Errorf("got %q, %v", reach.Paths, err)
 	}
+	reach, err = b.tool("echo").Reach(b.use(`{"path":"/a","Path":"/b","filePath":"/c","source":["/d",5],"paths":"/e"}`))
+	if want := []string{"/a", "/b", "/c", "/d", "/e"}; err != nil || !sameSet(reach.Paths, want) {
+		t.Errorf("other spellings: got %q, %v", reach.Paths, err)
+	}
+}
+
+func sameSet(a, b []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 func TestOverHTTP(t *testing.T) {

@@ -165,6 +165,28 @@ func TestTheFileServerKeepsToTheFolderThatItWasGiven(t *testing.T) {
 	}
 }
 
+func TestARelativePathIsJudgedAsTheFileThatTheFileServerWrites(t *testing.T) {
+	need(t, "mcp-server-filesystem")
+	given := filepath.Join(t.TempDir(), "my notés")
+	if err := os.Mkdir(given, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for i, program := range []string{
+		fmt.Sprintf(`run = ["mcp-server-filesystem", %q]`, given),
+		fmt.Sprintf(`shell = "exec mcp-server-filesystem '%s'"`, filepath.ToSlash(given)),
+		fmt.Sprintf(`shell = "cd '%s' && mcp-server-filesystem ."`, filepath.ToSlash(given)),
+	} {
+		b := open(t, `mcp "s" { `+program+` }`)
+		args := fmt.Sprintf(`{"path":"%d.txt","content":""}`, i)
+		b.expect("write_file", args, ".txt")
+		written := filepath.Join(given, fmt.Sprint(i, ".txt"))
+		reach, _ := b.tool("write_file").Reach(b.use(args))
+		if _, err := os.Stat(written); err != nil || !slices.Contains(reach.Paths, written) {
+			t.Errorf("%s: judged as %q, %v", program, reach.Paths, err)
+		}
+	}
+}
+
 func TestTheMemoryServer(t *testing.T) {
 	need(t, "mcp-server-memory")
 	b := open(t, "mcp \"s\" {\n run = [\"mcp-server-memory\"]\n env = { MEMORY_FILE_PATH = \"ROOT/graph.jsonl\" }\n}")

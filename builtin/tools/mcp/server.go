@@ -30,6 +30,7 @@ type server struct {
 	started  <-chan struct{}
 	deadline time.Time
 	calls    calls
+	folders  func() []string // where a local server's relative paths may start
 
 	listing sync.Mutex // so that an older catalog never replaces a newer one
 	catalog atomic.Pointer[catalog]
@@ -38,6 +39,7 @@ type server struct {
 func start(block *dsl.MCP, options contract.ServiceOptions) *server {
 	s := &server{block: block, options: options, deadline: time.Now().Add(cmp.Or(block.Exec.Timeout, patience))}
 	s.catalog.Store(&catalog{})
+	s.folders = sync.OnceValue(s.findFolders)
 	s.keeper = resident.Keep(s.connect)
 	s.started = s.keeper.Start()
 	return s

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -13,7 +12,6 @@ import (
 
 	"indus/engine/contract"
 	"indus/engine/models/schemas"
-	"indus/engine/workspace/file"
 )
 
 // tool is one of a server's tools.
@@ -89,28 +87,7 @@ func (t *tool) Reach(use *contract.Use) (contract.Reach, error) {
 	if t.server.block.URL != "" {
 		return contract.Reach{}, nil
 	}
-	return contract.Reach{Paths: pathsIn(use, cmp.Or(t.server.block.Exec.Dir, use.Workspace.Root))}, nil
-}
-
-// pathsIn finds the files that a local server is asked to touch, by the usual
-// names of such arguments, so that rules about paths bind it too.
-func pathsIn(use *contract.Use, dir string) []string {
-	var named struct {
-		Path, Source, Destination, URI string
-		FilePath                       string `json:"file_path"`
-		Paths                          []string
-	}
-	_ = json.Unmarshal(use.Args, &named) // an argument of another type is no path
-	if uri, err := url.Parse(named.URI); err == nil && uri.Scheme == "file" {
-		named.Paths = append(named.Paths, cmp.Or(uri.Path, uri.Opaque))
-	}
-	var paths []string
-	for _, path := range append(named.Paths, named.Path, named.FilePath, named.Source, named.Destination) {
-		if path != "" {
-			paths = append(paths, file.Absolute(path, dir, use.Dirs.Home))
-		}
-	}
-	return paths
+	return contract.Reach{Paths: t.server.pathsIn(use.Args)}, nil
 }
 
 func (t *tool) Run(ctx context.Context, use *contract.Use) (contract.Output, error) {
