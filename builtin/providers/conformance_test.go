@@ -107,6 +107,7 @@ func TestOddlyFramedRepliesAreRead(t *testing.T) {
 			"CRLF and a BOM":  "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
 			"named, no space": strings.ReplaceAll(plain, "data: ", "event: x\nid: 1\ndata:"),
 			"split data":      strings.ReplaceAll(plain, "data: {", "data: {\ndata: "),
+			"split at error":  "data: {\n" + framed(`"error":null}`) + plain,
 			"no last newline": strings.TrimSuffix(strings.TrimSpace(plain), "\n\ndata: [DONE]"),
 			"plain JSON":      "\n" + strings.ReplaceAll(r.whole(a), `,"usage`, ",\n  \"usage") + "\n",
 		} {

@@ -3,7 +3,10 @@ package providers_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"indus/engine/contract"
@@ -179,4 +182,36 @@ func TestDeepNestingIsAFaultAndNoCrash(t *testing.T) {
 			r.wantIn(r.fault(contract.FaultTransient, raw(framed(`{"x":`+strings.Repeat("[", depth)))).Message, "cannot read")
 		}
 	}, "retries = 0")
+}
+
+func TestChatClassesAnErrorOfSeveralLines(t *testing.T) {
+	r := rigFor(t, "openai")
+	r.want(r.ask(raw("{\n"+r.overloaded[1:]), r.stream(say("Hi."))).Message.Text(), "Hi.")
+}
+
+func TestRequestsAtOnceEachGetTheirOwnTools(t *testing.T) {
+	const agents, steps = 4, 25
+	eachFormat(t, func(r *rig) {
+		r.play(slices.Repeat([]http.HandlerFunc{r.stream(say("Hi."))}, agents*steps)...)
+		var group sync.WaitGroup
+		for agent := range agents {
+			request := r.request
+			request.System, request.Tools = fmt.Sprint("agent_", agent), nil
+			for range agent { // the first has none
+				request.Tools = append(request.Tools, contract.ToolSpec{Name: request.System, Schema: r.request.Tools[0].Schema})
+			}
+			group.Go(func() {
+				for range steps {
+					_, err := r.catalog.Ask(r.Context(), request, nil, nil)
+					r.want(err, nil)
+				}
+			})
+		}
+		group.Wait()
+		for _, sent := range r.sent() {
+			lines := r.read([]byte(sent.body))
+			name := fmt.Sprint("agent_", len(lines)-2)
+			r.want(lines, append(slices.Repeat([]string{"tool " + name}, len(lines)-2), "system "+name, "user go"))
+		}
+	})
 }

@@ -64,13 +64,14 @@ func (e *exchange) chunks(stream *sdk.ChatCompletionStream) iter.Seq2[[]byte, er
 
 func (e *exchange) writeLine(event []byte) {
 	e.lines.WriteString("data: ")
-	// go-openai keeps only a part of an event that opens just so, and fails on "error":null.
+	// go-openai keeps only a part of an event that opens just so, and takes "error":null for the stream's end.
 	if bytes.HasPrefix(event, []byte(`{"error":`)) {
 		e.lines.WriteString("{ ")
 		event = event[1:]
 	}
-	for piece := range bytes.SplitSeq(event, []byte("\n")) {
-		e.lines.Write(piece)
+	if bytes.ContainsRune(event, '\n') {
+		event = bytes.ReplaceAll(event, []byte("\n"), []byte("\t")) // which means the same to JSON
 	}
+	e.lines.Write(event)
 	e.lines.WriteByte('\n')
 }
