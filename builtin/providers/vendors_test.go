@@ -275,9 +275,31 @@ func TestAFailedAttemptIsPaidFor(t *testing.T) {
 	r.want(reply.Others, []contract.Spend{paid, paid})
 }
 
+func TestAFailureThatStatesItsUsageIsPaidFor(t *testing.T) {
+	for api, failure := range map[string]string{
+		"openai":           `{"error":{"code":502},"usage":{"prompt_tokens":2}}`,
+		"openai-responses": `{"type":"response.failed","response":{"status":"failed","usage":{"input_tokens":2}}}`,
+	} {
+		r := rigFor(t, api, `model "m" { price = { input = 1000000 } }`)
+		reply := r.ask(raw(framed(failure)), r.stream(say("Hi.")))
+		r.want(reply.Others, []contract.Spend{{Model: api + "/m", Usage: contract.Usage{Input: 2}, CostUSD: 2}})
+	}
+}
+
+func TestUsageMayComeInsideAChoice(t *testing.T) {
+	r := rigFor(t, "openai")
+	reply := r.ask(raw(framed(`{"choices":[{"delta":{"content":"Hi."},"finish_reason":"stop","usage":{"prompt_tokens":2,"completion_tokens":1}}]}`)))
+	r.want(reply.Spend.Usage, contract.Usage{Input: 2, Output: 1})
+}
+
 func TestACostThatTheServerReportsStands(t *testing.T) {
 	r := rigFor(t, "openai", `model "m" { price = { input = 1000000 } }`)
-	for cost, want := range map[string]float64{"0.25": 0.25, "null": 2, `{"total_cost":9}`: 2} {
+	for cost, want := range map[string]float64{
+		"0.25": 0.25, "null": 2, `{"total_cost":9}`: 2,
+		`0.25,"cost_details":{"upstream_inference_cost":0.25}`:             0.25,
+		`0.25,"cost_details":{"upstream_inference_cost":5},"is_byok":true`: 5.25,
+		`0.25,"cost_details":null,"is_byok":true`:                          2,
+	} {
 		reply := r.ask(raw(r.unfinished(say("Hi.")) + framed(`{"usage":{"prompt_tokens":2,"cost":`+cost+`}}`, "[DONE]")))
 		r.want(reply.Spend.CostUSD, want)
 	}

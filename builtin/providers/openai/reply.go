@@ -18,6 +18,7 @@ type chunk struct {
 		Delta        delta            `json:"delta"`
 		Message      *delta           `json:"message"`
 		FinishReason sdk.FinishReason `json:"finish_reason"`
+		Usage        *usage           `json:"usage"` // where Moonshot has it
 		Error        json.RawMessage  `json:"error"`
 	} `json:"choices"`
 	Usage *usage `json:"usage"`
@@ -53,6 +54,29 @@ type usage struct {
 	ServerUse struct {
 		Searches int `json:"web_search_requests"`
 	} `json:"server_tool_use_details"`
+	OwnKey      bool `json:"is_byok"` // OpenRouter used the user's key to a vendor, so Cost is only its fee
+	CostDetails struct {
+		Upstream json.RawMessage `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+}
+
+// charged returns the dollars that the request cost, or zero if the server does not say.
+func (u *usage) charged() float64 {
+	own := dollars(u.Cost)
+	if !u.OwnKey {
+		return own
+	}
+	if upstream := dollars(u.CostDetails.Upstream); upstream > 0 {
+		return own + upstream
+	}
+	return 0
+}
+
+func dollars(raw json.RawMessage) float64 {
+	if amount, err := strconv.ParseFloat(string(raw), 64); err == nil && amount > 0 {
+		return amount
+	}
+	return 0
 }
 
 func (u *usage) counted() contract.Usage {
@@ -97,22 +121,20 @@ func (r *reply) take(data []byte) (more bool, err error) {
 	if err := wire.Decode(data, &r.chunk); err != nil {
 		return false, err
 	}
+	r.count(cmp.Or(r.chunk.Usage, r.chunk.Groq.Usage)) // a failure is paid for too
 	if wire.Present(r.chunk.Error) {
 		return false, wire.Classify(0, nil, data)
 	}
 	if reason := r.chunk.Groq.Error; reason != "" {
 		return false, wire.Classify(0, nil, wire.Encode(reason))
 	}
-	if usage := cmp.Or(r.chunk.Usage, r.chunk.Groq.Usage); usage != nil {
-		r.Usage, r.Searches = usage.counted(), usage.ServerUse.Searches
-		if dollars, err := strconv.ParseFloat(string(usage.Cost), 64); err == nil && dollars > 0 {
-			r.CostUSD = dollars
-		}
-	}
 	if len(r.chunk.Choices) == 0 {
 		return true, nil
 	}
 	choice := &r.chunk.Choices[0]
+	if r.chunk.Usage == nil {
+		r.count(choice.Usage)
+	}
 	if wire.Present(choice.Error) {
 		return false, wire.Classify(0, nil, choice.Error)
 	}
@@ -130,6 +152,13 @@ func (r *reply) take(data []byte) (more bool, err error) {
 		return true, r.add(choice.Message)
 	}
 	return true, r.add(&choice.Delta)
+}
+
+func (r *reply) count(latest *usage) {
+	if latest != nil {
+		r.Usage, r.Searches = latest.counted(), latest.ServerUse.Searches
+		r.CostUSD = cmp.Or(latest.charged(), r.CostUSD)
+	}
 }
 
 func (r *reply) add(delta *delta) error {

@@ -202,6 +202,13 @@ func (r *reply) end(raw json.RawMessage) error {
 	if err := wire.Decode(raw, &response); err != nil {
 		return err
 	}
+	usage := response.Usage // a failure is paid for too
+	r.Usage = contract.Usage{
+		Input:      max(usage.Input-usage.Details.Cached-usage.Details.Written, 0),
+		Output:     usage.Output,
+		CacheRead:  usage.Details.Cached,
+		CacheWrite: usage.Details.Written,
+	}
 	switch {
 	case wire.Present(response.Error):
 		return wire.Classify(0, nil, response.Error)
@@ -216,13 +223,6 @@ func (r *reply) end(raw json.RawMessage) error {
 		if err := r.settle(item); err != nil {
 			return err
 		}
-	}
-	usage := response.Usage
-	r.Usage = contract.Usage{
-		Input:      max(usage.Input-usage.Details.Cached-usage.Details.Written, 0),
-		Output:     usage.Output,
-		CacheRead:  usage.Details.Cached,
-		CacheWrite: usage.Details.Written,
 	}
 	r.Ended = true
 	return nil
