@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"indus/builtin/providers/azure"
 	"indus/builtin/providers/bedrock"
@@ -82,6 +83,7 @@ func cloudRig(t *testing.T, model, api, variables string, cli *cloudCLI) *rig {
 		Program:   bundledWith(t, ""),
 		APIs:      map[string]func(contract.Endpoint) contract.Provider{"azure": azure.New, "bedrock": bedrock.New, "vertex": vertex.New},
 		Processes: cli,
+		Sleep:     func(context.Context, time.Duration) error { return nil },
 	})
 	info, err := r.catalog.Resolve(t.Context(), model)
 	if err != nil || !info.Ready {
@@ -250,4 +252,22 @@ func TestAPlansCallsKeepTheirNamespaceAndItsLimitIsNotRetried(t *testing.T) {
 	r.want(len(r.sent()), 2)
 	r.wantIn(r.last(), `"namespace":"indus"`, `"tools":[{"type":"function","name":"ls"`)
 	r.wantNotIn(r.last(), "max_output_tokens", "temperature")
+}
+
+func TestAFaultShowsNoSecretOfItsRequest(t *testing.T) {
+	const secret = "never-to-be-shown"
+	quoting := func(before int, what string) http.HandlerFunc {
+		return refuse(http.StatusForbidden, strings.Repeat("x", before)+what)
+	}
+	r := cloudRig(t, "bedrock", "anthropic", "AWS_ENDPOINT_URL_BEDROCK_MANTLE=SERVER?code="+secret+" AWS_REGION=eu-west-1 "+
+		"AWS_ACCESS_KEY_ID=A AWS_SECRET_ACCESS_KEY=B AWS_SESSION_TOKEN=session-"+secret, nil)
+	r.wantNotIn(r.fault(contract.FaultTransient, slices.Repeat([]http.HandlerFunc{hangUp}, 5)...).Message, "never")
+	for _, step := range []http.HandlerFunc{
+		quoting(0, "x-amz-security-token:session-"+secret),
+		quoting(580, "session-"+secret), // where a message is cut
+		quoting(0, "POST /v1/messages?code="+secret),
+		refuse(http.StatusTemporaryRedirect, "", "Location", "/elsewhere?code="+secret),
+	} {
+		r.wantNotIn(r.fault(contract.FaultFatal, step).Message, "never")
+	}
 }

@@ -14,9 +14,6 @@ import (
 	"indus/engine/models/wire"
 )
 
-// shortestSecret keeps a placeholder such as "none" from being redacted wherever it appears.
-const shortestSecret = 8
-
 // pass is what one attempt shows to a provider.
 type pass struct {
 	contract.Access
@@ -86,9 +83,7 @@ func (c *Catalog) issue(ctx context.Context, block *dsl.Provider) (pass, error) 
 		if strings.ContainsAny(value, "\r\n") {
 			return pass{}, wire.Fatal("its header %s has more than one line", name)
 		}
-		if lower := strings.ToLower(name); strings.Contains(lower, "auth") || strings.Contains(lower, "key") || strings.Contains(lower, "token") {
-			c.Conceal(value[strings.LastIndexByte(value, ' ')+1:])
-		}
+		c.Conceal(wire.SecretIn(name, value))
 	}
 	if issued.Key, issued.source, err = c.key(block, scope); err != nil {
 		return pass{}, wire.Fatal("%v", err)
@@ -199,7 +194,7 @@ func (c *Catalog) idleScope() dsl.Scope {
 
 // Conceal adds to the secrets that are redacted.
 func (c *Catalog) Conceal(secret string) {
-	if len(secret) >= shortestSecret {
+	if len(secret) >= wire.ShortestSecret {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
 		c.secrets[secret] = true

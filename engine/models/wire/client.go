@@ -12,6 +12,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -71,7 +72,7 @@ func (c *Client) Send(ctx context.Context, envelope contract.Envelope) (*Stream,
 	if response.StatusCode >= http.StatusMultipleChoices {
 		defer stream.Close()
 		text, _ := io.ReadAll(io.LimitReader(stream, maxErrorBytes))
-		fault := Classify(response.StatusCode, response.Header, text)
+		fault := Classify(response.StatusCode, response.Header, withoutSecrets(text, request))
 		if fault.Status == http.StatusNotFound {
 			fault.Message += " at " + request.URL.Path + ". Check the model's name, and the provider's base_url: it ends in /v1 for the OpenAI formats alone"
 		}
@@ -86,10 +87,13 @@ func (c *Client) unsent(request *http.Request, stream *Stream, err error) error 
 	if fault := untrusted(request.URL.Host, err); fault != nil {
 		return fault
 	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // without the address, whose query may hold a secret
+	}
 	var failed *net.OpError
 	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &failed) && failed.Op != "dial"
 	if hungUp || c.answered.Load() || stream.ctx.Err() != nil {
 		return stream.broken(err)
 	}
-	return Fatal("cannot reach %s: %v. Check that the server is running, and the provider's base_url", request.URL.Scheme+"://"+request.URL.Host, errors.Unwrap(err))
+	return Fatal("cannot reach %s: %v. Check that the server is running, and the provider's base_url", request.URL.Scheme+"://"+request.URL.Host, err)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"indus/dsl"
 	"indus/engine/contract"
 )
 
@@ -34,7 +35,7 @@ func Classify(status int, header http.Header, body []byte) *contract.Fault {
 	fault := &contract.Fault{Status: status, Message: cmp.Or(message, said.kinds, shorten(strings.TrimSpace(string(body)), maxMessageBytes), http.StatusText(status), "an unnamed error")}
 	switch {
 	case status != 0 && header.Get("Location") != "":
-		fault.Message = fmt.Sprintf("the server redirects to %s. Change the provider's base_url", header.Get("Location"))
+		fault.Message = fmt.Sprintf("the server redirects to %s. Change the provider's base_url", dsl.ShownURL(header.Get("Location")))
 	case status != 0:
 		fault.Message += fmt.Sprintf(" (HTTP %d)", status)
 	default:
