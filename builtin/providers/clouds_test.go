@@ -271,3 +271,13 @@ func TestAFaultShowsNoSecretOfItsRequest(t *testing.T) {
 		r.wantNotIn(r.fault(contract.FaultFatal, step).Message, "never")
 	}
 }
+
+func TestVertexOutlastsABrokenConnectionToGoogleAndFindsANewSignIn(t *testing.T) {
+	r := cloudRig(t, "vertex/gemini-x", "gemini", "GOOGLE_VERTEX_BASE_URL=SERVER GOOGLE_CLOUD_PROJECT=p", nil)
+	signInToGoogleAt(t, http.HandlerFunc(hangUp))
+	r.wantIn(r.fault(contract.FaultTransient).Message, "after 5 attempts")
+	signInToGoogleAt(t, refuse(http.StatusBadRequest, `{"error":"invalid_grant"}`))
+	r.wantIn(r.fault(contract.FaultFatal).Message, "gcloud auth application-default login")
+	signInToGoogle(t)
+	r.want(r.ask(r.stream(say("hi"))).Message.Text(), "hi")
+}

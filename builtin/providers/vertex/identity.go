@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -126,9 +125,8 @@ func (a *account) token(ctx context.Context) (string, error) {
 }
 
 func tokenFault(err error) error {
-	var refused *oauth2.RetrieveError
-	var broken net.Error
-	if errors.As(err, &refused) && refused.Response.StatusCode >= http.StatusInternalServerError || errors.As(err, &broken) && broken.Timeout() {
+	refused, answered := errors.AsType[*oauth2.RetrieveError](err)
+	if !answered || refused.Response.StatusCode >= http.StatusInternalServerError || refused.Response.StatusCode == http.StatusTooManyRequests {
 		return wire.Transient("Google gave no token: %v", err)
 	}
 	return wire.Fatal("Google gave no token: %v. %s", err, signInAdvice)

@@ -105,6 +105,7 @@ func (p *provider) sign(request *http.Request, _ []byte, access contract.Access)
 			return err
 		}
 		if access.Key, err = account.token(request.Context()); err != nil {
+			p.identity.forget() // so that a new sign-in is found
 			return err
 		}
 		if account.QuotaProject != "" {

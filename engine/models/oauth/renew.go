@@ -2,6 +2,7 @@ package oauth
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -80,12 +81,20 @@ func (g *grant) renew() error {
 		g.take(token)
 		return nil
 	}
-	refused, ok := errors.AsType[*oauth2.RetrieveError](err)
-	if ok && (refused.Response.StatusCode == http.StatusBadRequest || refused.Response.StatusCode == http.StatusUnauthorized) {
+	if endsGrant(err) {
 		g.Access, g.Refresh = "", ""
 		return fmt.Errorf("%w any more: %s", ErrSignedOut, describe(err))
 	}
 	return fmt.Errorf("%w: %s", ErrUnavailable, describe(err))
+}
+
+// endsGrant tells the token endpoint's own refusal from the page of a proxy, after which the refresh token still works.
+func endsGrant(err error) bool {
+	refused, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok || refused.ErrorCode == "" && !json.Valid(refused.Body) {
+		return false
+	}
+	return refused.Response.StatusCode == http.StatusBadRequest || refused.Response.StatusCode == http.StatusUnauthorized
 }
 
 // SignOut forgets the account, and asks the provider to end its tokens. The error
