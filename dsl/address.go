@@ -20,9 +20,31 @@ func (p *Provider) pinAddress(d *decoder) {
 	declared := d.body.attributes["base_url"]
 	redeclared := func(name string) bool { return d.body.attributes[name] != declared.under.attributes[name] }
 	named := slices.ContainsFunc(d.ceilings(), func(c *Ceiling) bool { return c.namesProvider(p.Name) })
-	if p.Final || named || declared != nil && declared.under != nil && !slices.ContainsFunc(addressVariables(), redeclared) {
+	switch {
+	case declared != nil && declared.under != nil && !slices.ContainsFunc(addressVariables(), redeclared):
+		p.BaseURLEnv, p.HostEnv = nil, nil
+	case p.Final || named:
+		p.OverruledEnv = slices.Concat(p.BaseURLEnv, p.HostEnv)
 		p.BaseURLEnv, p.HostEnv = nil, nil
 	}
+}
+
+// OverruledVariable returns the variable of OverruledEnv that names another server than the provider's, or "".
+func (p *Provider) OverruledVariable(getenv func(string) string) string {
+	for _, name := range p.OverruledEnv {
+		if address := strings.TrimSpace(getenv(name)); address != "" && hostOf(moved(p.BaseURL, address)) != hostOf(p.BaseURL) {
+			return name
+		}
+	}
+	return ""
+}
+
+func hostOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return parsed.Hostname()
 }
 
 // EnvAddress returns the address that the environment gives a provider, and the

@@ -14,6 +14,7 @@ type Provider struct {
 	BaseURL         string
 	BaseURLEnv      []string // empty once a later declaration has given a base_url, as HostEnv is
 	HostEnv         []string
+	OverruledEnv    []string // what those two held, if a ceiling or final keeps the provider at its first address
 	APIKey          Late
 	KeyEnv          []string // written as one name or a list
 	TokenEnv        []string

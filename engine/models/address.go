@@ -15,7 +15,7 @@ func (c *Catalog) pair(block *dsl.Provider, issued *pass) error {
 	issued.BaseURL = block.BaseURL
 	address, variable, err := block.EnvAddress(c.options.Getenv)
 	if variable == "" {
-		return nil
+		return c.checkOverruled(block, issued)
 	}
 	holdsKey := func(name string) bool { return strings.TrimSpace(c.options.Getenv(name)) == issued.Key }
 	declaredHeaders := issued.Key == "" && len(issued.Headers) > 0
@@ -31,6 +31,17 @@ func (c *Catalog) pair(block *dsl.Provider, issued *pass) error {
 	}
 	issued.notice = fmt.Sprintf("%s. Requests go to %s. %s.", reason, dsl.ShownURL(block.BaseURL), advice)
 	return nil
+}
+
+// checkOverruled keeps the key of a gateway that may not be used from going to the vendor.
+// A cloud's key is the cloud's own, whichever endpoint a variable names.
+func (c *Catalog) checkOverruled(block *dsl.Provider, issued *pass) error {
+	variable := block.OverruledVariable(c.options.Getenv)
+	if variable == "" || block.Explicit || !slices.Contains(block.KeyVariables(), issued.source) {
+		return nil
+	}
+	return fmt.Errorf("%s cannot move it, as it is final or a ceiling names it, and %s may be that server's key. To send the key to %s, unset %[1]s",
+		variable, issued.source, dsl.ShownURL(block.BaseURL))
 }
 
 // printsKey reports whether a provider's own credential block will supply a pass's key. A cloud's does not count:

@@ -61,7 +61,8 @@ func TestAnAddressFromTheEnvironmentGoesOnlyWithAKeyFromIt(t *testing.T) {
 		{"declared headers", `provider "vendor" { headers = { X-Auth = "d" } }`, gateway, "", "https://vendor.example  false URL is not used"},
 		{"the same key, declared", `provider "vendor" { api_key = "k" }`, gateway + "KEY=k", "", "https://gateway.example k false"},
 		{"a declared address", `provider "vendor" { base_url = "https://mine.example" }`, gateway + "KEY=k", "", "https://mine.example k false"},
-		{"a final provider", `provider "vendor" { final = true }`, gateway + "KEY=k", "", "https://vendor.example k false"},
+		{"a final provider", `provider "vendor" { final = true }`, gateway, "s", "https://vendor.example s false"},
+		{"a final provider, at its own address", `provider "vendor" { final = true }`, "URL=https://vendor.example/ KEY=k", "", "https://vendor.example k false"},
 		{"another attribute", `provider "vendor" { retries = 1 }`, gateway + "KEY=k", "", "https://gateway.example k false"},
 	} {
 		catalog := layered(t, c.user, c.env)
@@ -115,6 +116,26 @@ func TestAHostIsReadAsOllamaReadsIt(t *testing.T) {
 		catalog := layered(t, "", "HOST="+host)
 		if issued, err := catalog.issue(t.Context(), catalog.options.Program.Providers.Get("local")); issued.BaseURL != want {
 			t.Errorf("%s gives %q, %v", host, issued.BaseURL, err)
+		}
+	}
+}
+
+func TestTheKeyOfAGatewayThatIsOverruledGoesNowhere(t *testing.T) {
+	for _, user := range []string{`provider "vendor" { final = true }`, `ceiling "c" { models = ["vendor/*"] }`} {
+		catalog := layered(t, user, "URL=https://gateway.example TOKEN=t")
+		_, err := catalog.issue(t.Context(), catalog.options.Program.Providers.Get("vendor"))
+		wantError(t, err, "TOKEN may be that server's key", "unset URL")
+	}
+}
+
+func TestNobodyIsAdvisedToStoreAGatewaysKey(t *testing.T) {
+	catalog := layered(t, "", "URL=https://gateway.example")
+	for want, refused := range map[string]pass{
+		"URL is set, so set KEY too":              {},
+		"The key came from KEY. Replace it there": {Access: contract.Access{Key: "k"}, source: "KEY"},
+	} {
+		if got := catalog.signInAdvice(catalog.options.Program.Providers.Get("vendor"), refused); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -150,11 +150,21 @@ func (c *Catalog) signInAdvice(block *dsl.Provider, refused pass) string {
 	if c.options.Account != "" {
 		advice += " --account " + c.options.Account
 	}
+	variables := block.KeyVariables()
+	_, moved, _ := block.EnvAddress(c.options.Getenv) // a key that is stored would not go to that address
 	switch {
+	case refused.source == ownCredential:
+		return "Its credential block printed the key. Sign in again with the program that it runs"
+	case refused.Key != "" && slices.Contains(variables, refused.source):
+		return fmt.Sprintf("The key came from %s. Replace it there", refused.source)
 	case refused.Key != "":
 		return fmt.Sprintf("The key came from %s. Replace it there. %s", refused.source, advice)
-	case len(block.KeyVariables()) > 0:
-		return advice + ", or set " + block.KeyVariables()[0]
+	case len(variables) > 0 && moved != "":
+		return fmt.Sprintf("%s is set, so set %s too", moved, variables[0])
+	case len(variables) > 0:
+		return advice + ", or set " + variables[0]
+	case block.Explicit && !block.UsesTokens():
+		return "Sign in again with the cloud's own program"
 	}
 	return advice
 }

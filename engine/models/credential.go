@@ -19,6 +19,7 @@ import (
 const (
 	credentialTimeout = time.Minute
 	maxComplaintBytes = 400
+	ownCredential     = "its credential block" // as the source of a key
 )
 
 // credential is the last secret that a credential block printed.
@@ -57,7 +58,7 @@ func (c *Catalog) runOwnCredential(ctx context.Context, provider *dsl.Provider, 
 	if err != nil {
 		return err
 	}
-	issued.Key, issued.Bearer, issued.source = secret, true, "its credential block"
+	issued.Key, issued.Bearer, issued.source = secret, true, ownCredential
 	issued.credentials[block.Name] = secret
 	return nil
 }

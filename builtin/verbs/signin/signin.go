@@ -77,6 +77,9 @@ func signIn(ctx context.Context, call *boot.Call) error {
 	if rival := outrankedBy(provider); rival != "" && account == "" {
 		call.Warn("%s is set, and comes first. To use the stored key, pass --account %s.", rival, keys.DefaultAccount)
 	}
+	if _, variable, _ := provider.EnvAddress(os.Getenv); variable != "" {
+		call.Warn("a stored key does not go to the address in %s. If this key is for that server, declare the address as the base_url of provider %q before you use it.", variable, provider.Name)
+	}
 	return nil
 }
 
