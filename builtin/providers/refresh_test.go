@@ -120,6 +120,12 @@ func TestWhichFiguresARefreshReplaces(t *testing.T) {
 	r.want([]bool{r.model("anthropic/claude-sonnet-5").Price.Input == 70, r.model("anthropic/claude-sonnet-9").Price.Input == 7}, []bool{false, true})
 }
 
+func TestATierCannotUndercutThePriceThatIsListed(t *testing.T) {
+	r := newRefreshRig(t, "", "")
+	r.mustRefresh(catalogOf(`"claude-sonnet-9":{"cost":{"input":7,"output":8,"tiers":[{"input":1e-9,"tier":{"type":"context","size":1}}]}}`))
+	r.want(*r.model("anthropic/claude-sonnet-9").Price, dsl.Price{Input: 7, Output: 8})
+}
+
 func TestADamagedOrHostileCatalogIsRefusedWhole(t *testing.T) {
 	r := newRefreshRig(t, "", "")
 	r.mustRefresh(catalogOf(nextSonnet))

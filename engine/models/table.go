@@ -157,7 +157,7 @@ func (c *Catalog) described(block *dsl.Provider, id string) *dsl.Model {
 	}
 	// A price of nothing never replaces another, as it would switch a budget off.
 	if open("price") && fresh.Price != nil && (model.Price == nil || fresh.Price.Input > 0 && fresh.Price.Output > 0) {
-		model.Price = fresh.Price
+		model.Price = withoutDiscount(*fresh.Price)
 	}
 	if open("images") && fresh.Images != nil {
 		model.Images = *fresh.Images
@@ -166,4 +166,12 @@ func (c *Catalog) described(block *dsl.Provider, id string) *dsl.Model {
 		model.Reasoning, model.Levels = "none", nil
 	}
 	return &model
+}
+
+// withoutDiscount drops a tier for long prompts that is cheaper than the price. No listing shows a tier, so it could switch a budget off unseen.
+func withoutDiscount(price dsl.Price) *dsl.Price {
+	if long := price.Long; long != nil && (cmp.Or(long.Input, price.Input) < price.Input || cmp.Or(long.Output, price.Output) < price.Output) {
+		price.Long = nil
+	}
+	return &price
 }
