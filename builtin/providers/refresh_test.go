@@ -187,3 +187,15 @@ func TestARefreshReadsEachFormatsListing(t *testing.T) {
 		}
 	}
 }
+
+func TestARefreshSendsNoKeyPastTheAddressInAVariable(t *testing.T) {
+	r := newRefreshRig(t, "TEAM_URL=SERVER/gateway", `provider "team" {
+  api          = "openai"
+  base_url     = "SERVER/vendor"
+  base_url_env = "TEAM_URL"
+  api_key      = "declared"
+}`)
+	done, err := r.refresh(catalogOf(nextSonnet), raw(`{"data":[]}`))
+	r.wantIn(fmt.Sprint(done.Problems, err), "the listing of team is not used: it was not asked for", "<nil>")
+	r.want(len(r.sent()), 1)
+}

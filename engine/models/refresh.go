@@ -83,15 +83,22 @@ func (c *Catalog) askListings(ctx context.Context, blocks []*dsl.Provider) []lis
 	var group sync.WaitGroup
 	for i, block := range blocks {
 		if lister, lists := c.provider(block).(Lister); lists && !block.Discover && !block.Explicit && c.Ready(block) {
-			group.Go(func() { listings[i] = askListing(ctx, lister) })
+			group.Go(func() { listings[i] = c.askListing(ctx, block, lister) })
 		}
 	}
 	group.Wait()
 	return listings
 }
 
-func askListing(ctx context.Context, lister Lister) listing {
-	listed, err := lister.List(ctx)
+func (c *Catalog) askListing(ctx context.Context, block *dsl.Provider, lister Lister) listing {
+	issued, err := c.issue(ctx, block)
+	if err != nil {
+		return listing{err: err}
+	}
+	if issued.notice != "" { // the key may be a gateway's, and nobody has been warned
+		return listing{err: errors.New("it was not asked for, as a variable names another address than its key goes to")}
+	}
+	listed, err := lister.List(context.WithValue(ctx, passKey{}, issued))
 	if err != nil {
 		return listing{err: err}
 	}
