@@ -281,3 +281,14 @@ func TestVertexOutlastsABrokenConnectionToGoogleAndFindsANewSignIn(t *testing.T)
 	signInToGoogle(t)
 	r.want(r.ask(r.stream(say("hi"))).Message.Text(), "hi")
 }
+
+func TestACloudsRefusalPointsToItsOwnSignIn(t *testing.T) {
+	expired := refuse(http.StatusUnauthorized, `{"message":"expired"}`)
+	for variables, want := range map[string]string{
+		"AWS_ACCESS_KEY_ID=A AWS_SECRET_ACCESS_KEY=B": "the cloud's own program, or set AWS_BEARER_TOKEN_BEDROCK",
+		"": "Sign in again with the program that it runs",
+	} {
+		r := cloudRig(t, "bedrock", "anthropic", atBedrock+variables, &cloudCLI{prints: `{"AccessKeyId":"A%d","SecretAccessKey":"B"}`})
+		r.wantIn(r.fault(contract.FaultAuth, expired, expired).Message, want)
+	}
+}

@@ -152,6 +152,7 @@ func (c *Catalog) signInAdvice(block *dsl.Provider, refused pass) string {
 	}
 	variables := block.KeyVariables()
 	_, moved, _ := block.EnvAddress(c.options.Getenv) // a key that is stored would not go to that address
+	isCloud := block.Explicit && !needsKey(block)
 	switch {
 	case refused.source == ownCredential:
 		return "Its credential block printed the key. Sign in again with the program that it runs"
@@ -159,12 +160,14 @@ func (c *Catalog) signInAdvice(block *dsl.Provider, refused pass) string {
 		return fmt.Sprintf("The key came from %s. Replace it there", refused.source)
 	case refused.Key != "":
 		return fmt.Sprintf("The key came from %s. Replace it there. %s", refused.source, advice)
+	case isCloud && len(variables) > 0:
+		return "Sign in with the cloud's own program, or set " + variables[0]
+	case isCloud:
+		return "Sign in with the cloud's own program"
 	case len(variables) > 0 && moved != "":
 		return fmt.Sprintf("%s is set, so set %s too", moved, variables[0])
 	case len(variables) > 0:
 		return advice + ", or set " + variables[0]
-	case block.Explicit && !block.UsesTokens():
-		return "Sign in again with the cloud's own program"
 	}
 	return advice
 }
