@@ -171,7 +171,9 @@ func (a *attempt) run(ctx context.Context) (contract.Output, error) {
 	editsFiles := a.writesFiles() && !a.runsProgram()
 	if editsFiles {
 		defer a.snapshotting.Go(a.reply.turn.AboutToChange(ctx, a.reach.Paths))
-	} else if a.mayChangeFiles() {
+	}
+	// A server may change more than its arguments name, such as all that a folder holds.
+	if (!editsFiles || a.Tool.Server != "") && a.mayChangeFiles() {
 		defer a.snapshotting.Go(a.reply.turn.AboutToChange(ctx, nil))
 	}
 
