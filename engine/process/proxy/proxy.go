@@ -66,11 +66,13 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	fail := func(w http.ResponseWriter, _ *http.Request, err error) {
-		status := http.StatusBadGateway
+		status, text := http.StatusBadGateway, fmt.Sprintf("The sandbox's proxy did not connect to %s: %v", r.URL.Host, err)
 		if errors.As(err, new(refusal)) {
 			status = http.StatusForbidden
+		} else if r.Context().Err() == nil { // of a tunnel that fails, clients show only the status
+			p.overseer.Record(contract.Block{Text: text + ". The host is allowed, so this is a fault of the network."})
 		}
-		http.Error(w, fmt.Sprintf("The sandbox's proxy did not connect to %s: %v", r.URL.Host, err), status)
+		http.Error(w, text, status)
 	}
 	destination, err := p.admit(r.URL)
 	if err != nil {
@@ -85,10 +87,19 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	forward := httputil.ReverseProxy{
-		Rewrite:   func(forwarded *httputil.ProxyRequest) { forwarded.Out.URL.RawQuery = r.URL.RawQuery },
-		Transport: p.transport, BufferPool: bufferPool{}, ErrorHandler: fail, ErrorLog: silent,
+		Rewrite: restore, Transport: p.transport, BufferPool: bufferPool{}, ErrorHandler: fail, ErrorLog: silent,
+		FlushInterval: -1, // at once, or a slow answer would look like none
 	}
+	w.Header()["Content-Type"] = nil // or net/http would guess one
 	forward.ServeHTTP(w, r)
+}
+
+// restore puts back what httputil takes from a request, as a proxy in front of a server should.
+func restore(request *httputil.ProxyRequest) {
+	request.Out.URL.RawQuery = request.In.URL.RawQuery
+	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		request.Out.Header[name] = request.In.Header[name]
+	}
 }
 
 // admit has a URL's host judged by its name, and finds the way to it.

@@ -20,6 +20,14 @@ import (
 type judge struct {
 	contract.Overseer
 	permit func(contract.Connection) error
+	blocks chan string // may be nil
+}
+
+func (j judge) Record(block contract.Block) {
+	select {
+	case j.blocks <- block.Text:
+	default:
+	}
 }
 
 func (j judge) Permit(_ context.Context, connection contract.Connection) error {
@@ -67,6 +75,40 @@ func TestEachRequestIsJudgedAndThenPassedOnUnchanged(t *testing.T) {
 		if connection := <-asked; strings.Contains(got, "saw") || !connection.Private || !strings.HasSuffix(server.URL, connection.Host+":"+connection.Port) {
 			t.Errorf("%s: got %q, after %+v", server.URL, got, connection)
 		}
+	}
+}
+
+func TestASlowAnswerArrivesAsItIsSentWithItsOwnHeaders(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", "100")
+		w.Header()["Content-Type"] = nil
+		fmt.Fprintf(w, "%5s", r.Header.Get("X-Forwarded-Proto"))
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL, nil)
+	request.Header.Set("X-Forwarded-Proto", "https")
+	response, err := through(t, server, anyHost).Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if start, _ := io.ReadAll(io.LimitReader(response.Body, 5)); string(start) != "https" || response.Header["Content-Type"] != nil {
+		t.Errorf("got %q, with %v", start, response.Header)
+	}
+}
+
+func TestWhyAnAllowedHostWasNotReachedIsRecorded(t *testing.T) {
+	users := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusProxyAuthRequired) }))
+	defer users.Close()
+	t.Setenv("HTTPS_PROXY", strings.Replace(users.URL, "//", "//u:hush@", 1))
+	blocks := make(chan string, 1)
+	p := &proxy{life: t.Context(), overseer: judge{permit: anyHost, blocks: blocks}}
+	p.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodConnect, "198.51.100.1:443", nil))
+	close(blocks)
+	if got := <-blocks; !strings.Contains(got, "407 Proxy Authentication Required") || strings.Contains(got, "hush") {
+		t.Errorf("got %q", got)
 	}
 }
 
