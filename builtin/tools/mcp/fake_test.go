@@ -27,8 +27,12 @@ func TestMain(m *testing.M) {
 	case "broken":
 		fmt.Fprintln(os.Stderr, "\x1b[31mAPI_TOKEN is not set\x1b[0m")
 		os.Exit(3)
+	case "usage":
+		fmt.Println("usage: server FOLDER")
+		os.Exit(2)
 	default:
 		fmt.Print("Listening on stdio\r\n{\"level\":\"info\"}\n\n")
+		fmt.Println(`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}`)
 		fmt.Fprintln(os.Stderr, "a log line")
 		_ = fakeServer().Run(context.Background(), &sdk.StdioTransport{})
 	}

@@ -192,6 +192,7 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 	for source, want := range map[string]string{
 		fake("silent", `timeout = "50ms"`):      "did not answer within 50ms",
 		fake("broken", ""):                      "it exited with status 3; its last output was: API_TOKEN is not set",
+		fake("usage", ""):                       "it exited with status 2; its last output was: usage: server FOLDER",
 		`mcp "s" { run = ["no-such-program"] }`: "no-such-program",
 	} {
 		b := open(t, source)
@@ -216,7 +217,7 @@ func TestACallReportsProgressAndCanBeInterrupted(t *testing.T) {
 	ctx, interrupt := context.WithCancelCause(t.Context())
 	b.progress = func(delta string) { interrupt(errors.New(delta)) }
 	_, err := b.tool("hang").Run(ctx, b.use(`{}`))
-	wantError(t, err, "working\n")
+	wantError(t, err, "working\n", "Listening on stdio", "may have taken effect")
 	b.expect("pid", `{}`, before.Text)
 }
 

@@ -1,9 +1,12 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,6 +21,9 @@ import (
 
 // sseVersion is the newest version of the protocol that the SSE transport carries.
 const sseVersion = "2025-11-25"
+
+// codeTransport is the code of the SDK's own error for a request that failed on its way, or with a status such as 504.
+const codeTransport = -32005
 
 // remote carries a connection over HTTP.
 type remote struct {
@@ -92,11 +98,35 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	r.status.Store(int64(response.StatusCode))
+	if request.Header.Get("Mcp-Session-Id") != "" {
+		markForgotten(response)
+	}
 	if err := r.refusal(response); err != nil {
 		_ = response.Body.Close()
 		return nil, err
 	}
 	return response, nil
+}
+
+// markForgotten makes a bare 404 of an answer which says that the session is unknown, as after a server's restart.
+// The SDK knows only that form. Servers also send a 404 with an error in it, or a 400 that names the session's ID.
+func markForgotten(response *http.Response) {
+	if response.StatusCode != http.StatusBadRequest && response.StatusCode != http.StatusNotFound {
+		return
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status says enough without it
+	_ = response.Body.Close()
+	if response.StatusCode == http.StatusNotFound || bytes.Contains(bytes.ToLower(body), []byte("session id")) {
+		response.StatusCode, body = http.StatusNotFound, nil
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+}
+
+// mayHaveArrived reports whether a request that failed on its way may have been run all the same.
+func mayHaveArrived(failure error) bool {
+	_, refused := errors.AsType[plainError](failure)
+	network, ok := errors.AsType[*net.OpError](failure)
+	return !refused && (!ok || network.Op != "dial")
 }
 
 // sendSignedIn adds the stored token, if there is one. A token that is refused is renewed, once.
@@ -160,8 +190,10 @@ func (r *remote) refusal(response *http.Response) error {
 func (r *remote) Explain(failure error) error {
 	r.release()
 	r.pool.CloseIdleConnections()
-	return withoutAddress(failure, r.server.block.URL)
+	return r.Quote(failure)
 }
+
+func (r *remote) Quote(failure error) error { return withoutAddress(failure, r.server.block.URL) }
 
 // plainError says all that there is to say, so what the HTTP client and the SDK wrap it in is left out.
 type plainError string

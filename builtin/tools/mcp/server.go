@@ -22,6 +22,9 @@ const (
 	defaultTimeout = 5 * time.Minute
 )
 
+// mayHaveRun follows the error of a call that got no answer.
+const mayHaveRun = "The call may have taken effect, so check before repeating it"
+
 // server is one mcp block, through all its restarts. What it listed stays on offer while it is down.
 type server struct {
 	block    *dsl.MCP
@@ -105,6 +108,7 @@ type request func(call *call, session *sdk.ClientSession) (contract.Output, erro
 func (s *server) send(ctx context.Context, caller contract.Caller, do request) (contract.Output, error) {
 	call, end := s.calls.begin(ctx, caller, s.timeout())
 	defer end()
+	s.keeper.Retry() // the server has worked before, and may be back
 	output, err := s.attempt(call, do)
 	if errors.Is(err, sdk.ErrSessionMissing) {
 		output, err = s.attempt(call, do)
@@ -126,16 +130,18 @@ func (s *server) attempt(call *call, do request) (contract.Output, error) {
 		return contract.Output{}, err
 	}
 	output, err := do(call, conn.session)
-	_, refused := errors.AsType[*jsonrpc.Error](err)
+	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case err == nil:
 		return output, nil
 	case call.ctx.Err() != nil:
-		return output, context.Cause(call.ctx)
+		return output, fmt.Errorf("%w. %s", conn.carrier.Quote(context.Cause(call.ctx)), mayHaveRun)
+	case refused && refusal.Code == codeTransport && mayHaveArrived(err):
+		return output, fmt.Errorf("%w. %s", conn.carrier.Quote(err), mayHaveRun)
 	case refused && !errors.Is(err, sdk.ErrSessionMissing):
 		return output, withoutAddress(err, s.block.URL)
 	}
 	err = conn.carrier.Explain(err)
 	s.keeper.Drop(conn, err)
-	return output, fmt.Errorf("%w. The call may have taken effect, so check before repeating it; the server will be started again", err)
+	return output, fmt.Errorf("%w. %s; the server will be started again", err, mayHaveRun)
 }

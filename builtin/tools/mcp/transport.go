@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"indus/engine/process/resident"
@@ -20,6 +21,8 @@ type carrier interface {
 	connect(ctx context.Context, client *sdk.Client) (*sdk.ClientSession, error)
 	// Explain releases the carrier, and adds what it knows to a failure.
 	Explain(failure error) error
+	// Quote adds what it knows to the failure of one call, and stays open.
+	Quote(failure error) error
 }
 
 type connection struct {
@@ -50,12 +53,13 @@ type program struct{ *resident.Pipe }
 func (p program) connect(ctx context.Context, client *sdk.Client) (*sdk.ClientSession, error) {
 	lines := bufio.NewScanner(p)
 	lines.Buffer(nil, sdk.DefaultMaxLineLength)
-	return client.Connect(ctx, &sdk.IOTransport{Reader: &messages{Closer: p, lines: lines}, Writer: p}, nil)
+	return client.Connect(ctx, &sdk.IOTransport{Reader: &messages{Pipe: p.Pipe, lines: lines}, Writer: p}, nil)
 }
 
-// messages passes on the lines that are JSON-RPC. Many servers also print banners and logs there.
+// messages passes on the lines that are JSON-RPC. Many servers also print banners and logs there,
+// and the SDK would end the connection at the first line that it cannot read.
 type messages struct {
-	io.Closer
+	*resident.Pipe
 	lines   *bufio.Scanner
 	pending bytes.Buffer
 }
@@ -69,12 +73,11 @@ func (m *messages) Read(into []byte) (int, error) {
 			return 0, cmp.Or(m.lines.Err(), io.EOF)
 		}
 		line := bytes.TrimSpace(bytes.TrimPrefix(m.lines.Bytes(), []byte("\uFEFF")))
-		var envelope struct {
-			Version string `json:"jsonrpc"`
-		}
-		if json.Unmarshal(line, &envelope) == nil && envelope.Version != "" {
+		if _, err := jsonrpc.DecodeMessage(line); err == nil && json.Valid(line) {
 			m.pending.Write(line)
 			m.pending.WriteByte('\n')
+		} else {
+			m.Stray(fmt.Appendln(nil, string(line)))
 		}
 	}
 	return m.pending.Read(into)

@@ -121,6 +121,15 @@ func (k *Keeper[C]) Drop(conn C, reason error) {
 	conn.Close()
 }
 
+// Retry lifts the cool-down of a server that could not start.
+func (k *Keeper[C]) Retry() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.last != nil {
+		k.last.retry = time.Time{}
+	}
+}
+
 // Reset ends a server that is ready, and lifts the cool-down of one that failed, so that the next Get starts it afresh.
 func (k *Keeper[C]) Reset() {
 	k.mu.Lock()

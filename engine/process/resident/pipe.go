@@ -16,7 +16,7 @@ import (
 
 const (
 	unreadWrites = 4096
-	stderrKept   = 600
+	outputKept   = 600
 	// farewell is how long a program has to leave by itself once its input is closed.
 	farewell = 100 * time.Millisecond
 )
@@ -26,7 +26,7 @@ const (
 type Pipe struct {
 	*io.PipeReader
 	child   contract.Child
-	stderr  tail
+	said    tail // its stderr, and what was no message on its stdout
 	writes  chan []byte
 	closing chan struct{}
 	exited  chan struct{}
@@ -49,7 +49,7 @@ func Open(options contract.ServiceOptions, program dsl.Exec) (*Pipe, error) {
 		Line:    line,
 		Sandbox: contract.Sandbox{Level: program.Sandbox, Workspace: options.Workspace, Writable: options.Program.Settings.Writable},
 		Stdout:  writer,
-		Stderr:  &p.stderr,
+		Stderr:  &p.said,
 	})
 	if err != nil {
 		return nil, err
@@ -108,10 +108,22 @@ func (p *Pipe) Close() error {
 // Explain closes the pipe, and returns a failure in the program's own words where it left any.
 func (p *Pipe) Explain(failure error) error {
 	p.Close()
-	if p.left || failure == nil {
+	switch {
+	case !p.left && failure != nil:
+	case p.exit.Code < 0:
+		failure = errors.New("it was ended by a signal")
+	default:
 		failure = fmt.Errorf("it exited with status %d", p.exit.Code)
 	}
-	if words := p.stderr.String(); words != "" {
+	return p.Quote(failure)
+}
+
+// Stray keeps output that was no message, such as a banner, for Quote.
+func (p *Pipe) Stray(output []byte) { _, _ = p.said.Write(output) }
+
+// Quote adds the program's last output to a failure.
+func (p *Pipe) Quote(failure error) error {
+	if words := p.said.String(); words != "" {
 		return fmt.Errorf("%w; its last output was: %s", failure, words)
 	}
 	return failure
@@ -126,8 +138,8 @@ type tail struct {
 func (t *tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.kept = append(t.kept, data...)
-	t.kept = t.kept[max(0, len(t.kept)-stderrKept):]
+	t.kept = append(t.kept, data[max(0, len(data)-outputKept):]...)
+	t.kept = t.kept[max(0, len(t.kept)-outputKept):]
 	return len(data), nil
 }
 
