@@ -31,6 +31,16 @@ lsp "python" {
   packages   = ["__init__.*"]
   restart_on = [".venv/lib/*/site-packages", "venv/lib/*/site-packages"]
   sandbox    = "read-only"
+
+  # pyright sees only an environment that is active. Naming its python would run a program that a clone may have brought.
+  options = {
+    python = {
+      analysis = {
+        autoSearchPaths = true
+        extraPaths      = [".venv/lib/*/site-packages", "venv/lib/*/site-packages"]
+      }
+    }
+  }
 }
 
 lsp "rust" {

@@ -24,6 +24,7 @@ const (
 type result struct {
 	problems []problem
 	complete bool // otherwise there may be more
+	unbuilt  bool // the server leaves the file out of its build, as for a build tag, and so finds nothing
 }
 
 // problem is a diagnostic, with what identifies it after its line has moved.
@@ -67,9 +68,21 @@ func (c *client) check(ctx context.Context, paths []string, earlier map[string]s
 				problems[i].line = strings.TrimSpace(lines[number])
 			}
 		}
-		results[path] = result{problems, complete}
+		results[path] = result{problems, complete, c.unbuilt(ctx, path, texts[path])}
 	}
 	return results, nil
+}
+
+// unbuilt reports whether gopls leaves an open file out for its build tags. It has to be asked:
+// its first report on such a file is empty, and its warning may come much later.
+func (c *client) unbuilt(ctx context.Context, path, text string) bool {
+	if languageOf(path) != "go" || !strings.Contains(text, "//go:build") {
+		return false
+	}
+	params := about(path)
+	params.Position = &lspwire.Position{}
+	err := c.conn.Call(ctx, "textDocument/hover", params, nil)
+	return refused(err) && strings.Contains(err.Error(), "no package metadata")
 }
 
 // settle waits until the server has had its say on open files, or ctx ends. It fails only if the server does.

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -32,7 +33,8 @@ type client struct {
 	reports *reports
 	// tsserver is set for a server that passes requests on to TypeScript's. Its own
 	// reports have no version and come in parts, so they are not used.
-	tsserver atomic.Bool
+	tsserver      atomic.Bool
+	tsserverEnded atomic.Bool
 
 	// turn is held by one use at a time, and guards the fields below it.
 	turn      chan struct{}
@@ -70,7 +72,7 @@ func start(ctx context.Context, options contract.ServiceOptions, p project, prog
 		imports: map[string][]string{},
 		open:    map[string]*document{},
 	}
-	c.conn = jsonrpc2.NewConn(ctx, jsonrpc2.NewBufferedStream(pipe, jsonrpc2.VSCodeObjectCodec{}), c,
+	c.conn = jsonrpc2.NewConn(ctx, jsonrpc2.NewBufferedStream(pipe, codec{pipe: pipe}), c,
 		jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	ctx, cancel := limit(ctx, startTimeout)
 	defer cancel()
@@ -79,6 +81,28 @@ func start(ctx context.Context, options contract.ServiceOptions, p project, prog
 		return nil, pipe.Explain(cmp.Or(context.Cause(ctx), err))
 	}
 	return c, nil
+}
+
+// codec passes over what comes before a message's header, such as the banner of a script that starts the server.
+type codec struct {
+	jsonrpc2.VSCodeObjectCodec
+	pipe *resident.Pipe
+}
+
+func (c codec) ReadObject(stream *bufio.Reader, into any) error {
+	const header = "Content-"
+	for {
+		next, err := stream.Peek(len(header))
+		if err != nil {
+			c.pipe.Stray(next)
+			return err
+		}
+		if string(next) == header {
+			return c.VSCodeObjectCodec.ReadObject(stream, into)
+		}
+		c.pipe.Stray(next[:1])
+		_, _ = stream.Discard(1) // it is in the buffer
+	}
 }
 
 func limit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
@@ -186,6 +210,9 @@ func (c *client) ended() bool {
 
 func (c *client) Wait() error {
 	<-c.conn.DisconnectNotify()
+	if c.tsserverEnded.Load() {
+		return c.pipe.Explain(errors.New("its tsserver has ended, and will be started again"))
+	}
 	return c.pipe.Explain(jsonrpc2.ErrClosed)
 }
 

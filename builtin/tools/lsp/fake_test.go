@@ -23,6 +23,7 @@ func TestMain(m *testing.M) {
 	if manner == "" {
 		goleak.VerifyTestMain(m)
 	}
+	fmt.Print("Now using node v20\n")
 	stdio := struct {
 		io.Reader
 		io.WriteCloser

@@ -187,9 +187,24 @@ func TestAServerThatIsStillCheckingIsNeverClean(t *testing.T) {
 
 func TestACrashedServerSaysWhyAndRestarts(t *testing.T) {
 	b := openFake(t, "numbered")
-	b.edit("a.x", "crash", `Diagnostics are unknown: language server "fake": it exited with status 9; its last output was: out of memory`)
+	b.edit("a.x", "crash", `Diagnostics are unknown: language server "fake": it exited with status 9; its last output was: Now using node v20 out of memory`)
 	b.write("a.x", "good")
 	b.edit("a.x", "bad", "a.x:1:1: error: bad")
+}
+
+func TestEachStartGetsOneLongWait(t *testing.T) {
+	b := openFake(t, "numbered")
+	server := b.service.(*service).all()[0]
+	for range 2 {
+		if !server.cold() || server.cold() {
+			t.Error("the first review after a start, and no other, is to wait for it")
+		}
+		c, err := server.keeper.Get(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		server.keeper.Drop(c, nil) // as when it dies between two uses
+	}
 }
 
 func TestPositionsCountUTF16HoweverAFileIsSaved(t *testing.T) {

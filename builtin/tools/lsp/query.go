@@ -39,7 +39,7 @@ func (q *query) run(ctx context.Context) (lines []string, err error) {
 	default:
 		return nil, fmt.Errorf("there is no action %q", q.Action)
 	}
-	if q.loading {
+	if q.loading && err == nil {
 		lines = slices.Insert(lines, 0, fmt.Sprintf("Language server %q is still loading the project, so this may be incomplete.", q.client.block.Name))
 	}
 	return lines, err
@@ -64,6 +64,8 @@ func (q *query) diagnostics(ctx context.Context) ([]string, error) {
 			lines = append(lines, q.service.describe(path, found.Diagnostic))
 		}
 		switch {
+		case result.unbuilt:
+			lines = append(lines, q.service.unbuilt(c.block, path))
 		case !result.complete:
 			lines = append(lines, q.service.unknown(c.block, path))
 		case len(result.problems) == 0:

@@ -95,10 +95,9 @@ func (b *batch) add(path string, change *edit) {
 
 // use runs work within the time that one look at the files may take, once their dependents are found.
 func (b *batch) use(ctx context.Context, work func(context.Context, *client) error) error {
-	b.server.restartIfOutdated()
-	timeout := coldTimeout
-	if b.server.warm.Swap(true) {
-		timeout = reviewTimeout
+	timeout := reviewTimeout
+	if b.server.cold() {
+		timeout = coldTimeout
 	}
 	ctx, cancel := limit(ctx, cmp.Or(b.server.block.Exec.Timeout, timeout))
 	defer cancel()
@@ -193,7 +192,9 @@ func (r *review) compare(b *batch, paths []string, after map[string]result) (lin
 		if remaining := len(now.problems) - len(fresh); edited && remaining > 0 {
 			notes = append(notes, fmt.Sprintf("%s: earlier errors that remain: %d", s.show(path), remaining))
 		}
-		if !now.complete && edited {
+		if now.unbuilt && edited {
+			notes = append(notes, s.unbuilt(b.server.block, path))
+		} else if !now.complete && edited {
 			notes = append(notes, s.unknown(b.server.block, path))
 		} else if !now.complete {
 			unchecked = append(unchecked, path)

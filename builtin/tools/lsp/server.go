@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"sync"
-	"sync/atomic"
 
 	"indus/engine/process/resident"
 )
@@ -16,10 +15,10 @@ import (
 type server struct {
 	project
 	keeper *resident.Keeper[*client]
-	warm   atomic.Bool // a review has already waited for this start
 
 	mu      sync.Mutex
 	watched map[string]stamp // what the block's restart_on matched at the last use
+	awaited <-chan struct{}  // the start that a review has already waited for
 }
 
 // use gives work the server to itself, once the server has been told what has changed on disk.
@@ -34,12 +33,22 @@ func (s *server) use(ctx context.Context, work func(*client) error) error {
 	} else if err != nil && c != nil && c.ended() {
 		err = c.Wait()
 		s.keeper.Drop(c, err)
-		s.warm.Store(false)
 	}
 	if err != nil {
 		return fmt.Errorf("language server %q: %w", s.block.Name, err)
 	}
 	return nil
+}
+
+// cold starts the server if need be, and reports whether this is the first review since that start.
+func (s *server) cold() bool {
+	s.restartIfOutdated()
+	start := s.keeper.Start()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first := s.awaited != start
+	s.awaited = start
+	return first
 }
 
 // restartIfOutdated ends a server that would go on judging by the dependencies or the flags that it started with.
@@ -59,6 +68,5 @@ func (s *server) restartIfOutdated() {
 	if !maps.Equal(s.watched, now) {
 		s.watched = now
 		s.keeper.Reset()
-		s.warm.Store(false)
 	}
 }

@@ -54,6 +54,10 @@ func TestGopls(t *testing.T) {
 	b.expect(`{"action":"symbols","path":"lib/greet.go"}`, "lib/greet.go:4: function Greet")
 	b.reply().edit("lib/greet.go", fmt.Sprintf(greet, "n int")).finds("main.go:5:25: error: not enough arguments")
 
+	b.reply().edit("tagged.go", "//go:build rare\n\npackage main\n\nvar _ = missing\n").finds(`tagged.go: diagnostics are unknown: language server "go" leaves it out`)
+	b.expect(`{"action":"diagnostics","path":"tagged.go"}`, "leaves it out")
+	b.reply().edit("usual.go", "//go:build !rare\n\npackage main\n").finds()
+
 	// What a command has mended is not heard of again.
 	b.write("main.go", fmt.Sprintf(main, "1"))
 	b.reply().edit("lib/greet.go", fmt.Sprintf(greet, "count int")).finds()
@@ -107,6 +111,21 @@ func TestTypeScript(t *testing.T) {
 	}
 }
 
+func TestAServerThatHasLostItsTsserverIsStartedAgain(t *testing.T) {
+	t.Parallel()
+	b := openBundled(t, "typescript-language-server", map[string]string{"tsconfig.json": "{}", "a.ts": "missing\n"})
+	const check = `{"action":"diagnostics","path":"a.ts"}`
+	b.expect(check, "Cannot find name")
+	c, err := b.service.(*service).all()[0].keeper.Get(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	// tsserver does not answer this, so the call returns when it has gone.
+	_ = c.conn.Call(t.Context(), "workspace/executeCommand", tsserverParams{tsserverCommand, [2]any{"exit", tsserverFile{}}}, nil)
+	b.expect(check, "its tsserver has ended")
+	b.expect(check, "Cannot find name")
+}
+
 // installTypeScript7 makes the TypeScript on PATH the project's own.
 func (b *bench) installTypeScript7() {
 	tsc, _ := exec.LookPath("tsc")
@@ -137,6 +156,17 @@ func TestPyright(t *testing.T) {
 	b.write("p/lib.py", fmt.Sprintf(lib, ""))
 	b.expect(`{"action":"diagnostics"}`, "use.py: clean")
 	b.reply().change("p/lib.py", nil).edit("p/lib/__init__.py", fmt.Sprintf(lib, "")).finds("p/lib/__init__.py: earlier errors that remain: 1")
+}
+
+func TestPyrightFindsAnEnvironmentThatIsNotActive(t *testing.T) {
+	t.Parallel()
+	b := openBundled(t, "pyright-langserver", map[string]string{
+		"pyproject.toml": "[project]\nname = \"a\"\n",
+		".venv/lib/python3.12/site-packages/installed.py": "def f(): ...\n",
+		"src/own.py": "",
+		"tests/a.py": "",
+	})
+	b.reply().edit("tests/a.py", "import installed, own\ninstalled.f(1)\n").finds("tests/a.py:2:13: error: Expected 0 positional")
 }
 
 func TestClangd(t *testing.T) {

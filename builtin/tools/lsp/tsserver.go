@@ -21,6 +21,7 @@ type (
 	}
 	// tsserverAnswer counts lines and offsets from one.
 	tsserverAnswer struct {
+		Type    string
 		Success bool
 		Body    []struct {
 			Start    struct{ Line, Offset int }
@@ -37,6 +38,10 @@ func (c *client) tsserverDiagnostics(ctx context.Context, path string) ([]lspwir
 		params := tsserverParams{tsserverCommand, [2]any{request, tsserverFile{lspwire.URIOf(path)}}}
 		if err := c.conn.Call(ctx, "workspace/executeCommand", params, &answer); err != nil {
 			return nil, err
+		}
+		if answer.Type == "noServer" { // tsserver was killed, as for want of memory, and the server goes on without it
+			c.tsserverEnded.Store(true)
+			_ = c.Close()
 		}
 		if !answer.Success {
 			return nil, errors.New("tsserver gave no answer")

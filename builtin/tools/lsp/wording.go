@@ -21,6 +21,10 @@ func (s *service) unknown(block *dsl.LSP, path string) string {
 	return fmt.Sprintf("%s: diagnostics are unknown: language server %q has not reported on this version yet", s.show(path), block.Name)
 }
 
+func (s *service) unbuilt(block *dsl.LSP, path string) string {
+	return fmt.Sprintf("%s: diagnostics are unknown: language server %q leaves it out of the build; run the compiler with its tags", s.show(path), block.Name)
+}
+
 func oneLine(text string) string {
 	const longest = 300
 	if text = strings.Join(strings.Fields(text), " "); len(text) > longest {
