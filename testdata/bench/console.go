@@ -134,5 +134,5 @@ func measureConsole(ctx context.Context, a *agent) ([]float64, error) {
 		time.Sleep(50 * time.Millisecond)
 	}
 	busy := 100 * float64(max(0, after.cpu-before.cpu)) / float64(idling)
-	return []float64{milliseconds(echoed.Sub(started)), float64(after.resident) / 1e6, busy}, nil
+	return []float64{milliseconds(echoed.Sub(started)), float64(after.resident) / 1e6, float64(after.own) / 1e6, busy}, nil
 }

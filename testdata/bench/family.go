@@ -20,6 +20,7 @@ type family struct {
 	pids     []int
 	cpu      time.Duration
 	resident int // bytes
+	own      int // those of them that are no file's pages
 }
 
 func census() family {
@@ -48,10 +49,11 @@ func census() family {
 		for field := 14; field <= 17; field++ {
 			found.cpu += time.Duration(number(pid, field)) * 10 * time.Millisecond
 		}
-		var size, pages int // statm is exact, and stat's own count is not
+		var size, pages, ofFiles int // statm is exact, and stat's own count is not
 		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-		_, _ = fmt.Sscan(string(line), &size, &pages)
+		_, _ = fmt.Sscan(string(line), &size, &pages, &ofFiles)
 		found.resident += pages * os.Getpagesize()
+		found.own += (pages - ofFiles) * os.Getpagesize()
 	}
 	return found
 }

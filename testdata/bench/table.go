@@ -32,7 +32,7 @@ var measures = []measure{
 	{"start", 9, measureStart, []row{{"start to first request, ms", 1, true}, {"first request, bytes", 0, true}}},
 	{"steps", 3, measureSteps, []row{{"overhead per shell step, ms", 1, true}, {fmt.Sprint("prefix-stable steps of ", steps), 0, false}}},
 	{"stream", 5, measureStream, []row{{fmt.Sprint("CPU for ", chunks, " chunks, ms"), 0, true}}},
-	{"console", 3, measureConsole, []row{{"start to typed echo, ms", 1, true}, {"idle memory, MB", 1, true}, {"idle CPU, % of a core", 1, false}}},
+	{"console", 3, measureConsole, []row{{"start to typed echo, ms", 1, true}, {"idle memory, MB", 1, true}, {"of which its own, MB", 1, true}, {"idle CPU, % of a core", 1, false}}},
 	{"size", 1, measureSize, []row{{"installed size, MB", 1, true}}},
 }
 
