@@ -124,8 +124,12 @@ func (c *compiler) toolNames(a *attribute) []string {
 	names, _ := convertValue(c, a, v, listOf(readText))
 	var blocks []string
 	for _, name := range names {
-		if name != everyTool {
-			blocks = append(blocks, c.toolBlock(name))
+		switch block := c.toolBlock(name); {
+		case name == everyTool:
+		case block != name && strings.Contains(block, "*"):
+			c.errorf(a.placeOf(name), "Unknown server", "A pattern cannot stand for servers. List each, as mcp.NAME or %q.", serverTools("NAME"))
+		default:
+			blocks = append(blocks, block)
 		}
 	}
 	c.checkNames(a, blocks...)
