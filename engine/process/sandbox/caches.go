@@ -36,8 +36,8 @@ type cache struct {
 	folders []string
 }
 
-// furnished holds each home and PATH whose missing caches have been made.
-var furnished sync.Map
+// installed remembers, by PATH and name, whether each program was found.
+var installed sync.Map
 
 // caches returns the folders that builds write to. A program cannot make its own
 // in a read-only home, so the missing ones of installed programs are made here.
@@ -62,7 +62,6 @@ func caches(home string) []string {
 	cargo := located("CARGO_HOME", ".cargo")
 	folders := append(under(cargo, ".package-cache", ".package-cache-mutate", ".global-cache"), filepath.Join(home, ".cache"))
 
-	_, made := furnished.LoadOrStore(home+"\x00"+os.Getenv("PATH"), true)
 	for _, each := range []cache{
 		{"", []string{general}},
 		{"go", []string{os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE"), filepath.Join(located("GOPATH", "go"), "pkg")}},
@@ -77,21 +76,27 @@ func caches(home string) []string {
 		{"ccache", []string{os.Getenv("CCACHE_DIR")}},
 	} {
 		folders = append(folders, each.folders...)
-		if !made {
+		if each.program == "" || isInstalled(each.program) {
 			each.furnish()
 		}
 	}
 	return folders
 }
 
+func isInstalled(program string) bool {
+	key := os.Getenv("PATH") + "\x00" + program
+	if found, known := installed.Load(key); known {
+		return found.(bool)
+	}
+	_, err := exec.LookPath(program)
+	installed.Store(key, err == nil)
+	return err == nil
+}
+
 func (c cache) furnish() {
 	for _, dir := range c.folders {
-		if !filepath.IsAbs(dir) || exists(dir) {
-			continue
+		if filepath.IsAbs(dir) && !exists(dir) {
+			_ = os.MkdirAll(dir, 0o700) // a build that needs it will say so
 		}
-		if _, err := exec.LookPath(c.program); c.program != "" && err != nil {
-			return
-		}
-		_ = os.MkdirAll(dir, 0o700) // a build that needs it will say so
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -14,6 +15,7 @@ import (
 // cell is indus's side of one keeper.
 type cell struct {
 	plan    *Plan
+	areas   []*os.File // the plan's, as they were when they were mounted
 	keeper  *exec.Cmd
 	control *os.File
 	ended   chan struct{}
@@ -36,7 +38,19 @@ func (c *cell) alive() bool {
 	}
 }
 
+// fits reports whether the cell enforces a plan. A folder that is removed from outside loses its mount, even if it is made again.
+func (c *cell) fits(plan *Plan) bool {
+	replaced := func(area *os.File) bool {
+		mounted, _ := area.Stat()
+		now, _ := os.Lstat(area.Name())
+		return !os.SameFile(mounted, now)
+	}
+	return c.alive() && c.plan.Root == plan.Root && c.plan.Network == plan.Network && slices.Equal(c.plan.Areas, plan.Areas) &&
+		!slices.ContainsFunc(c.areas, replaced)
+}
+
 func (c *cell) close() {
+	closeAll(c.areas)
 	c.control.Close()
 	_ = c.keeper.Process.Kill()
 	<-c.ended

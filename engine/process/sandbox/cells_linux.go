@@ -104,7 +104,7 @@ func (c *Cells) find(plan *Plan) (*cell, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for _, each := range c.cells {
-		if each.alive() && each.plan.Root == plan.Root && each.plan.Network == plan.Network && slices.Equal(each.plan.Areas, plan.Areas) {
+		if each.fits(plan) {
 			return each, nil
 		}
 	}
@@ -160,11 +160,26 @@ func open(plan *Plan) (*cell, error) {
 		_ = keeper.Wait()
 		close(opened.ended)
 	}()
-	if _, _, err := exchange(newLine(control), plan); err != nil {
+	if opened.areas, err = holdAreas(plan); err == nil {
+		_, _, err = exchange(newLine(control), plan)
+	}
+	if err != nil {
 		opened.close()
 		return nil, err
 	}
 	return opened, nil
+}
+
+// holdAreas opens each area, so that no later folder can be given its inode.
+func holdAreas(plan *Plan) (held []*os.File, _ error) {
+	for _, area := range plan.Areas {
+		file, err := os.OpenFile(area.Path, unix.O_PATH, 0)
+		if err != nil {
+			return held, err
+		}
+		held = append(held, file)
+	}
+	return held, nil
 }
 
 func namespaces(plan *Plan) *syscall.SysProcAttr {

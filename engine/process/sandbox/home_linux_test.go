@@ -28,3 +28,18 @@ func TestInACellTheHomeTakesNewFiles(t *testing.T) {
 	m.workInHome()
 	m.allows(workspace, "mkdir project && echo x > list && mv list project/")
 }
+
+func TestAFolderThatTheUserClearsAwayKeepsItsStanding(t *testing.T) {
+	eitherWay(t, func(t *testing.T, m *machine) {
+		m.allows(workspace, "touch ~/.cache/first")
+		m.outside("rm -r home/.cache")
+		m.allows(workspace, "touch ~/.cache/second")
+		m.outside("rm -r home/.cache && mkdir home/.cache")
+		m.allows(workspace, "touch ~/.cache/third")
+
+		m.outside("rm -r home/data/private && mkdir home/data/private && echo secret > home/data/private/key")
+		m.refuses(workspace, "cat ~/data/private/key")
+		m.outside("rmdir temp/sockets && mkdir temp/sockets && echo secret > temp/sockets/record")
+		m.refuses(workspace, "cat $TMPDIR/sockets/record")
+	})
+}
