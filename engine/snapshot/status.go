@@ -20,7 +20,10 @@ type status struct {
 
 // settled is how old a file must be for its stamp to be trusted. A younger one
 // might change again within one tick of the file system's clock.
-const settled = 2 * time.Second
+const (
+	settled       = 2 * time.Second        // FAT's tick
+	finelySettled = 250 * time.Millisecond // where dates have fractions of a second, and the longest tick is 16 ms
+)
 
 func (s status) stamp() uint64 {
 	return mix(uint64(s.size), uint64(s.modified), uint64(s.changed), s.inode, uint64(s.mode))
@@ -28,11 +31,17 @@ func (s status) stamp() uint64 {
 
 // trustedStamp is zero for a file that is too young.
 func (s status) trustedStamp() uint64 {
-	if time.Since(time.Unix(0, max(s.modified, s.changed))).Abs() < settled {
+	least := settled
+	if hasFraction(s.modified) && (s.changed == 0 || hasFraction(s.changed)) {
+		least = finelySettled
+	}
+	if time.Since(time.Unix(0, max(s.modified, s.changed))).Abs() < least {
 		return 0
 	}
 	return s.stamp()
 }
+
+func hasFraction(date int64) bool { return date%int64(time.Second) != 0 }
 
 // identity counts the time of birth in, since a new file often gets the inode of one that is gone.
 func (s status) identity() uint64 {
