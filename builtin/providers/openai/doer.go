@@ -43,7 +43,7 @@ type doer struct {
 	lastTools *atomic.Pointer[writtenTools]
 }
 
-// writtenTools is a list of tools as go-openai wrote it. Writing one takes longer than all the rest of a request, and it seldom changes.
+// writtenTools is a list of tools as go-openai wrote it. It seldom changes, and writing it again would add a few percent to each step.
 type writtenTools struct {
 	specs []contract.ToolSpec
 	json  json.RawMessage
